@@ -54,7 +54,7 @@ function idsInRust() {
   return {
     steps: givenTo(/SetupStep::new\(/),
     checks: givenTo(/(?<![.\w])(?:passed|warning|failed|check)\(/),
-    offers: givenTo(/offering\(\w+,/),
+    offers: givenTo(/offering\((?:\w+,)?/),
   };
 }
 

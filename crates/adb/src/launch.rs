@@ -4,7 +4,7 @@ use std::{
     env,
     ffi::OsString,
     fs::{self, File},
-    io::{self, Read, Seek, Write},
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
     process::Stdio,
     time::Duration,
@@ -167,10 +167,7 @@ impl Launcher {
 
     fn note(&self, pid: u32) -> io::Result<()> {
         let Some(folder) = &self.folder else { return Ok(()) };
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(note_of(pid).as_bytes())?;
-        file.persist(folder.join(RECORD)).map(drop).map_err(Into::into)
+        phonegate_files::replace(&folder.join(RECORD), note_of(pid).as_bytes())
     }
 
     /// Not `adb start-server`, which kills a server of another version.

@@ -5,7 +5,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, Write},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -188,10 +188,10 @@ impl Journal {
             if changes.is_empty() {
                 return if self.path.exists() { fs::remove_file(&self.path) } else { Ok(()) };
             }
-            let mut file = tempfile::NamedTempFile::new_in(self.path.parent().unwrap_or(&self.path))?;
-            file.write_all(&serde_json::to_vec(&Stored { format: FORMAT, changes: changes.into() })?)?;
-            file.as_file().sync_all()?;
-            file.persist(&self.path).map(drop).map_err(Into::into)
+            phonegate_files::replace(
+                &self.path,
+                &serde_json::to_vec(&Stored { format: FORMAT, changes: changes.into() })?,
+            )
         };
         write().map_err(|error| file_error(&self.path, error))
     }

@@ -32,12 +32,6 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + '
     tokio::task::spawn_blocking(work).await.map_err(|_| phonegate_apple::Error::Cancelled)?
 }
 
-fn tls() -> ureq::tls::TlsConfigBuilder {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, and it is the provider that we build")]
-    let ring = rustls::crypto::ring::default_provider();
-    ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring.into())
-}
-
 fn sha256(bytes: &[u8]) -> String {
     <sha2::Sha256 as sha2::Digest>::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -7,7 +7,7 @@ use phonegate_driver::Progress;
 use tokio::sync::watch;
 use ureq::Agent;
 
-use crate::{Failure, Image, Library, Origin, Result, blocking, image, sha256, signing::is_local, tls};
+use crate::{Failure, Image, Library, Origin, Result, blocking, image, sha256, signing::is_local};
 
 const REPOSITORY: &str = "doronz88/DeveloperDiskImage";
 /// Xcode 27.0 beta 4, build 27A5228h.
@@ -92,7 +92,7 @@ fn failed(error: impl ToString) -> Failure {
 }
 
 fn fetch(file: &MirrorFile, report: &watch::Sender<u64>) -> Result<Vec<u8>> {
-    let config = Agent::config_builder().tls_config(tls().build()).user_agent("phonegate");
+    let config = Agent::config_builder().tls_config(phonegate_download::tls().build()).user_agent("phonegate");
     let config = config.timeout_connect(Some(STALL)).timeout_per_read(Some(STALL)).timeout_global(Some(PATIENCE));
     let agent = if is_local(&file.url) { config.proxy(None) } else { config }.build().new_agent();
     // One byte more than is due shows a file that is too long.

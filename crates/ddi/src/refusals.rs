@@ -65,11 +65,6 @@ impl Refusals {
     }
 
     fn write(&self, stored: &Stored) -> io::Result<()> {
-        let folder = self.file.parent().unwrap_or(&self.file);
-        fs::create_dir_all(folder)?;
-        let file = tempfile::NamedTempFile::new_in(folder)?;
-        serde_json::to_writer_pretty(&file, stored)?;
-        file.persist(&self.file)?;
-        Ok(())
+        phonegate_files::replace(&self.file, &serde_json::to_vec_pretty(stored)?)
     }
 }

@@ -13,7 +13,7 @@ use ureq::{
     tls::{Certificate, RootCerts},
 };
 
-use crate::{Failure, Image, Result, blocking, tls};
+use crate::{Failure, Image, Result, blocking};
 
 const APPLES: &str = "https://gs.apple.com/TSS/controller?action=2";
 /// "Apple Root CA" of 2006, which signs the server's chain and is not among the web's roots.
@@ -87,7 +87,8 @@ fn post(url: &str, body: &[u8]) -> Result<String> {
         return Err(Failure::Setting("PHONEGATE_SIGNING_URL must be https, or http on this computer".into()));
     }
     let send = |roots| {
-        let config = Agent::config_builder().tls_config(tls().root_certs(roots).build()).max_redirects(0);
+        let tls = phonegate_download::tls().root_certs(roots).build();
+        let config = Agent::config_builder().tls_config(tls).max_redirects(0);
         let config = config.timeout_connect(Some(CONNECT_PATIENCE)).timeout_global(Some(PATIENCE));
         let agent = if local { config.proxy(None) } else { config }.user_agent("InetURL/1.0").build().new_agent();
         let request = agent.post(url).header("Cache-Control", "no-cache").content_type("text/xml; charset=\"utf-8\"");

@@ -3,25 +3,27 @@
 //! Points and rectangles are in the phone's own pixels, upright.
 
 mod action;
+pub mod capture;
+pub mod check;
 mod device;
 mod error;
 mod folder;
 mod provider;
 mod reach;
+pub mod trail;
 mod video;
 
 pub use action::{
     Action, Adjustment, Appearance, Drag, Key, Location, Orientation, Permit, Pinch, Steering, TouchPhase, Typing,
 };
+pub use check::{Check, Health, Offer};
 pub use device::{
     Acted, Device, Freshness, InstalledApp, Notification, Picture, PictureFormat, Pin, Settle, Settled, Unlocking,
     Vitals,
 };
 pub use error::{Error, Result};
 pub use folder::{FileEntry, FolderPath};
-pub use provider::{
-    Check, DeviceInfo, DeviceState, FOUND_ON_WIFI, Health, Offer, Progress, Provider, Route, SetupStep,
-};
+pub use provider::{DeviceInfo, DeviceState, FOUND_ON_WIFI, Progress, Provider, Route, SetupStep};
 pub use reach::{Emulator, EmulatorState, Emulators, Invitation, Peer, Sponsor, Stage, Way, Wireless, Wishes};
 pub use video::{Codec, Framing, VideoConfig, VideoFeed, VideoHub, VideoPacket};
 

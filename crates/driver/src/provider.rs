@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use crate::{Device, Emulators, Error, Result, Wireless, Wishes};
+use crate::{Check, Device, Emulators, Error, Result, Wireless, Wishes};
 
 /// Something that the person does once, on the phone or the computer.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,34 +45,6 @@ pub struct DeviceInfo {
     pub connection: String,
     #[serde(flatten)]
     pub state: DeviceState,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Health {
-    Ok,
-    /// It works, but more slowly or with a side effect.
-    Warning,
-    Failed,
-}
-
-/// A fix that phonegate can make when the person asks, such as a download.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Offer {
-    pub id: String,
-    pub label: String,
-}
-
-/// One line of the checkup. It holds no screen text.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Check {
-    pub id: String,
-    pub title: String,
-    pub health: Health,
-    pub detail: String,
-    /// Given for every warning and failure that has one.
-    pub fix: Option<String>,
-    pub offer: Option<Offer>,
 }
 
 /// One of several ways to drive a phone.

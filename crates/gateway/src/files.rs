@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+pub use phonegate_files::create_private_folder;
+
 const MAX_TEXT_FILE_BYTES: u64 = 1 << 20;
 
 /// The folders of one gateway.
@@ -61,13 +63,6 @@ impl Home {
     }
 }
 
-pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
-}
-
 /// `None` when there is no such file.
 pub fn read_text(path: &Path) -> io::Result<Option<String>> {
     let file = match fs::File::open(path) {
@@ -87,9 +82,5 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
 /// Writes through a symbolic link, as people keep their settings in other folders.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    phonegate_files::replace_in_existing_folder(&path, bytes)
 }

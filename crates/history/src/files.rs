@@ -5,15 +5,16 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
+
+use phonegate_files::{UNFINISHED, replace_in_existing_folder};
 
 use crate::{Error, History, Moment, Result, StepId, TaskId};
 
 pub const MAX_PICTURE_BYTES: usize = 32 << 20;
 const JPEG_START: &[u8] = &[0xFF, 0xD8, 0xFF];
-const UNFINISHED: &str = ".unfinished-";
 
 impl History {
     /// Stores a step's picture, whole or not at all. Call it off the action's path.
@@ -31,7 +32,8 @@ impl History {
             return Err(Error::NoSuchStep(step));
         }
         let folder = self.folders.of(step.task);
-        write_atomically(&folder, &picture_name(step.number, moment), jpeg).map_err(|error| Error::io(&folder, &error))
+        replace_in_existing_folder(&folder.join(picture_name(step.number, moment)), jpeg)
+            .map_err(|error| Error::io(&folder, &error))
     }
 
     /// A step's picture as JPEG, if one was kept.
@@ -115,19 +117,7 @@ pub(crate) fn create_private_file(path: &Path) -> Result<()> {
 }
 
 fn create_private_folder(path: &Path) -> Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    builder.recursive(true);
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.create(path).map_err(|error| Error::io(path, &error))
-}
-
-fn write_atomically(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_data()?;
-    file.persist(folder.join(name))?;
-    Ok(())
+    phonegate_files::create_private_folder(path).map_err(|error| Error::io(path, &error))
 }
 
 fn names_in(folder: &Path) -> Result<HashSet<String>> {

@@ -4,7 +4,7 @@
 //! or a pulled cable, and whoever finds it undoes it.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use phonegate_driver::{Appearance, Error, Result};
@@ -107,10 +107,10 @@ impl Journal {
             if self.changes.is_empty() {
                 return if self.path.exists() { fs::remove_file(&self.path) } else { Ok(()) };
             }
-            let mut file = tempfile::NamedTempFile::new_in(self.path.parent().unwrap_or(&self.path))?;
-            file.write_all(&serde_json::to_vec(&Stored { format: FORMAT, changes: self.changes.clone() })?)?;
-            file.as_file().sync_all()?;
-            file.persist(&self.path).map(drop).map_err(Into::into)
+            phonegate_files::replace(
+                &self.path,
+                &serde_json::to_vec(&Stored { format: FORMAT, changes: self.changes.clone() })?,
+            )
         };
         write().map_err(|error| file_error(&self.path, &error))
     }

@@ -71,7 +71,7 @@ impl Source {
             };
             let archive = download(&release.url).map_err(|error| failed(&error))?;
             let source = Self::checked(&archive[..], &release).map_err(|error| failed(&error))?;
-            keep(&kept, &archive).map_err(|error| file_error(&kept, error))?;
+            phonegate_files::replace(&kept, &archive).map_err(|error| file_error(&kept, error))?;
             Ok(source)
         });
         obtaining.await.map_err(|error| Error::Failed(error.to_string()))?
@@ -148,24 +148,7 @@ impl Source {
 }
 
 fn download(url: &str) -> std::result::Result<Vec<u8>, ureq::Error> {
-    #[allow(deprecated, reason = "a public file of known hash needs no post-quantum key exchange")]
-    let ring = rustls::crypto::ring::default_provider().into();
-    let agent = ureq::Agent::config_builder()
-        .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-        .timeout_connect(Some(CONNECT_PATIENCE))
-        .timeout_global(Some(DOWNLOAD_PATIENCE))
-        .build()
-        .new_agent();
-    agent.get(url).call()?.into_body().into_with_config().limit(MAX_BYTES).read_to_vec()
-}
-
-fn keep(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    phonegate_download::get(url, CONNECT_PATIENCE, DOWNLOAD_PATIENCE)?.into_with_config().limit(MAX_BYTES).read_to_vec()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs,
-    io::{self, Read, Write},
+    io::{self, Read},
     net::SocketAddr,
     path::{Path, PathBuf},
     sync::Mutex,
@@ -171,12 +171,7 @@ impl Book {
     }
 
     fn save(&self, contents: &Contents) -> io::Result<()> {
-        let folder = self.path.parent().unwrap_or(&self.path);
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec_pretty(contents)?)?;
-        file.as_file().sync_all()?;
-        file.persist(&self.path).map(drop).map_err(Into::into)
+        phonegate_files::replace(&self.path, &serde_json::to_vec_pretty(contents)?)
     }
 
     /// A phone that adb no longer counts as paired loses its Wireless debugging address.

@@ -134,18 +134,7 @@ impl ServerFile {
 
 /// Stops early when nobody follows the progress any more.
 fn fetch(url: &str, report: &watch::Sender<(u64, Option<u64>)>) -> std::result::Result<Vec<u8>, ureq::Error> {
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, which a public file of known hash does not need"
-    )]
-    let ring = rustls::crypto::ring::default_provider().into();
-    let agent = ureq::Agent::config_builder()
-        .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-        .timeout_connect(Some(CONNECT_PATIENCE))
-        .timeout_global(Some(DOWNLOAD_PATIENCE))
-        .build()
-        .new_agent();
-    let body = agent.get(url).call()?.into_body();
+    let body = phonegate_download::get(url, CONNECT_PATIENCE, DOWNLOAD_PATIENCE)?;
     let total = body.content_length();
     let (mut body, mut bytes) = (body.into_with_config().limit(MAX_BYTES).reader(), Vec::new());
     while report.send((bytes.len() as u64, total)).is_ok() && body.by_ref().take(16 << 10).read_to_end(&mut bytes)? > 0

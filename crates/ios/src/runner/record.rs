@@ -2,8 +2,7 @@
 //! our run from another tool's.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -47,15 +46,7 @@ impl Record {
     }
 
     pub fn write(&self, run: &Run) -> Result<()> {
-        let save = || -> io::Result<()> {
-            let folder = self.0.parent().unwrap_or(&self.0);
-            fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec(run)?)?;
-            file.as_file().sync_all()?;
-            file.persist(&self.0)?;
-            Ok(())
-        };
+        let save = || phonegate_files::replace(&self.0, &serde_json::to_vec(run)?);
         save().map_err(|error| Error::Failed(format!("{} cannot be written: {error}", self.0.display())))
     }
 

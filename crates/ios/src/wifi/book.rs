@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs,
-    io::{self, Read, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -105,14 +105,8 @@ impl Book {
     }
 
     fn save(&mut self) {
-        let write = || -> io::Result<()> {
-            let folder = self.path.parent().unwrap_or(&self.path);
-            fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec_pretty(&Contents { version: VERSION, phones: &self.phones })?)?;
-            file.persist(&self.path)?;
-            Ok(())
-        };
+        let contents = Contents { version: VERSION, phones: &self.phones };
+        let write = || phonegate_files::replace(&self.path, &serde_json::to_vec_pretty(&contents)?);
         if !self.frozen
             && let Err(error) = write()
         {

@@ -1,7 +1,7 @@
 //! The index, which maps a moment of a task to a place in its video.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -118,12 +118,7 @@ impl Recording {
 
     fn write(&self, folder: &Path) -> Result<()> {
         let path = folder.join(INDEX_FILE);
-        let replace = || -> io::Result<()> {
-            let mut file = tempfile::Builder::new().prefix(".unfinished-").tempfile_in(folder)?;
-            file.write_all(&serde_json::to_vec(self)?)?;
-            file.persist(&path)?;
-            Ok(())
-        };
+        let replace = || phonegate_files::replace_in_existing_folder(&path, &serde_json::to_vec(self)?);
         replace().map_err(|error| Error::storage(&path, &error))
     }
 }
