@@ -4,18 +4,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import {
-  areaOf,
-  ask,
-  clickOnPhone,
-  COLOURS,
-  follow,
-  openMirror,
-  press,
-  scene,
-  until,
-  untilMirrorShows,
-} from "./support/scene.js";
+import { until } from "../support/waiting.js";
+import { COLOURS } from "./support/colours.js";
+import { areaOf, clickOnPhone, openMirror, untilMirrorShows } from "./support/mirror.js";
+import { ask, follow, press, scene } from "./support/scene.js";
 import { agree, framesOf, hasColour, probe, recordingsOf } from "./support/video.js";
 
 /** @typedef {import("playwright-core").Page} Page */

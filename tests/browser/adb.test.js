@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { AdbPhone, NO_ADB } from "../support/adb.js";
+import { until } from "../support/waiting.js";
+import { areaOf, clickOnPhone, openMirror, untilMirrorShows } from "./support/mirror.js";
+import { follow, press, scene } from "./support/scene.js";
 import { SCRCPY_SERVER } from "./support/scrcpy.js";
-import { areaOf, clickOnPhone, follow, openMirror, press, scene, until, untilMirrorShows } from "./support/scene.js";
 
 /**
  * @param {import("node:test").TestContext} t

@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { BINARY } from "../support/gateway.js";
-import { AGENT, browser, follow, press, scene, until } from "./support/scene.js";
+import { until } from "../support/waiting.js";
+import { AGENT, browser, follow, press, scene } from "./support/scene.js";
 
 test("the person denies a payment with a note, and then allows it", async (t) => {
   const { agent, page } = await scene(t);

@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { PracticeIphone } from "../support/iphone.js";
-import { areaOf, clickOnPhone, follow, openMirror, press, scene, until, untilMirrorShows } from "./support/scene.js";
+import { until } from "../support/waiting.js";
+import { areaOf, clickOnPhone, openMirror, untilMirrorShows } from "./support/mirror.js";
+import { follow, press, scene } from "./support/scene.js";
 import { assertUsable } from "./support/usable.js";
 import { probe, recordingsOf } from "./support/video.js";
 

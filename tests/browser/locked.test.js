@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { AdbPhone, NO_ADB } from "../support/adb.js";
-import { follow, openMirror, press, scene, until, untilMirrorShows } from "./support/scene.js";
+import { until } from "../support/waiting.js";
+import { openMirror, untilMirrorShows } from "./support/mirror.js";
+import { follow, press, scene } from "./support/scene.js";
 import { SCRCPY_SERVER } from "./support/scrcpy.js";
 import { assertUsable } from "./support/usable.js";
 

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { areaOf, clickOnPhone, openMirror, press, scene, until, untilMirrorShows } from "./support/scene.js";
+import { until } from "../support/waiting.js";
+import { areaOf, clickOnPhone, openMirror, untilMirrorShows } from "./support/mirror.js";
+import { press, scene } from "./support/scene.js";
 
 test("pixels change after a click, and the keyboard types on the phone", async (t) => {
   const { context, page } = await scene(t);

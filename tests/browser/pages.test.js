@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { ask, follow, openMirror, press, scene } from "./support/scene.js";
+import { openMirror } from "./support/mirror.js";
+import { ask, follow, press, scene } from "./support/scene.js";
 import { assertUsable } from "./support/usable.js";
 
 test("axe finds nothing on any page, in light and dark, narrow and wide, in three languages", async (t) => {

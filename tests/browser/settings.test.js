@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { BINARY } from "../support/gateway.js";
-import { AGENT, follow, press, scene, until } from "./support/scene.js";
+import { until } from "../support/waiting.js";
+import { AGENT, follow, press, scene } from "./support/scene.js";
 
 test("a rule added in Settings blocks the next step, until it is removed", async (t) => {
   const { agent, page } = await scene(t);

@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
 import { NO_ADB } from "../support/adb.js";
 import { BINARY } from "../support/gateway.js";
 import { IN_LAN, Lan, runInLan } from "../support/lan.js";
+import { firstLine, until } from "../support/waiting.js";
 import { assertUsable } from "./support/usable.js";
 
 const ANNOUNCE = fileURLToPath(new URL("../../.ci/announce", import.meta.url));
@@ -18,7 +18,7 @@ if [ "$1" = -list-avds ]; then echo Pixel_9; else echo "ERROR | no hardware acce
 
 /** @param {import("node:test").TestContext} t */
 async function addPhones(t) {
-  const { browser, follow, press, until } = await import("./support/scene.js");
+  const { browser, follow, press } = await import("./support/scene.js");
   const lan = new Lan();
   t.after(() => lan.stop());
   lan.write("Android/Sdk/emulator/emulator", EMULATOR);
@@ -64,7 +64,7 @@ async function addPhones(t) {
     const pairing = spawn(BINARY, ["pair", "--json"], { env: lan.gateway.env });
     let told = "";
     pairing.stderr.on("data", (text) => (told += text));
-    const [line] = await once(createInterface(pairing.stdout), "line");
+    const line = await firstLine(pairing);
     const name = /^WIFI:T:ADB;S:([^;]+);P:[^;]+;;$/.exec(JSON.parse(line).qr)?.[1] ?? assert.fail(line);
     const responder = spawn(ANNOUNCE, ["_adb-tls-pairing._tcp", name, "192.0.2.12", "37000"]);
     await once(pairing, "close");

@@ -2,14 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { AdbPhone, NO_ADB } from "../support/adb.js";
 import { Agent } from "../support/agent.js";
 import { Gateway } from "../support/gateway.js";
+import { firstLine, until } from "../support/waiting.js";
 
 const MISSING = ["dbus-daemon", "dbus-monitor", "gnome-keyring-daemon", "secret-tool"].find(
   (program) => spawnSync(program, ["--help"]).error,
@@ -17,11 +15,6 @@ const MISSING = ["dbus-daemon", "dbus-monitor", "gnome-keyring-daemon", "secret-
 const SKIP = NO_ADB || (MISSING && !process.env.CI && `there is no ${MISSING}`);
 const [DEVICE, PIN] = ["PRACTICE01", "4711"];
 const ENTRY = ["service", "phonegate", "username", DEVICE];
-
-/** @param {() => boolean} condition */
-async function until(condition) {
-  for (const end = Date.now() + 30_000; !condition(); await sleep(100)) assert.ok(Date.now() < end, String(condition));
-}
 
 /**
  * Enters the console as a browser would, and gives its way of sending a command.
@@ -56,7 +49,7 @@ test("a PIN is kept in the keyring until it fails, and a card notifies the deskt
     await gateway.remove();
   });
   const bus = start("dbus-daemon", "--session", "--nofork", "--print-address");
-  [env.DBUS_SESSION_BUS_ADDRESS] = await once(createInterface(bus.stdout), "line");
+  env.DBUS_SESSION_BUS_ADDRESS = await firstLine(bus);
   let notifications = "";
   start("dbus-monitor", "interface='org.freedesktop.Notifications'").stdout.on(
     "data",
@@ -70,13 +63,15 @@ test("a PIN is kept in the keyring until it fails, and a card notifies the deskt
     "/",
     "org.freedesktop.DBus.ListNames",
   ];
-  await until(() => execFileSync("dbus-send", listNames, { env }).includes("org.freedesktop.secrets"));
+  await until("the keyring is on the bus", () =>
+    execFileSync("dbus-send", listNames, { env }).includes("org.freedesktop.secrets"),
+  );
   const kept = () => spawnSync("secret-tool", ["lookup", ...ENTRY], { env, encoding: "utf8" }).stdout;
 
   const command = await enter((await gateway.start()).console);
   await agent.join(gateway);
   assert.match(await agent.call("phone_connect", { task: "Look" }), /^approval_pending/);
-  await until(() => notifications.includes("A new agent asks"));
+  await until("the desktop is notified", () => notifications.includes("A new agent asks"));
   assert.doesNotMatch(notifications, /<b>/);
 
   const lockAndUnlock = (/** @type {string | null} */ pin) => {

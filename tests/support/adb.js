@@ -6,12 +6,12 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 import { BINARY } from "./gateway.js";
+import { firstLine } from "./waiting.js";
 
-const ADB = fileURLToPath(new URL("../../target/peers/adb/bin/adb", import.meta.url));
+export const ADB = fileURLToPath(new URL("../../target/peers/adb/bin/adb", import.meta.url));
 
 /** Why tests that need adb are skipped. In CI they fail instead. */
 export const NO_ADB = !existsSync(ADB) && !process.env.CI && "there is no real adb; .ci/peers-adb unpacks one";
@@ -48,8 +48,7 @@ export class AdbPhone {
       stdio: ["ignore", "pipe", "inherit"],
     });
     this.#phone = phone;
-    const [line] = await once(createInterface(phone.stdout), "line");
-    this.serial = JSON.parse(line).address;
+    this.serial = JSON.parse(await firstLine(phone)).address;
     this.adb("connect", this.serial);
     this.adb("wait-for-device");
     return this;

@@ -2,17 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
+import { ADB } from "./adb.js";
 import { BINARY, Gateway } from "./gateway.js";
+import { firstLine } from "./waiting.js";
 
-/** @param {string} path */
-const inWorkspace = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-const ADB = inWorkspace("target/peers/adb/bin/adb");
+const WITH_LAN = fileURLToPath(new URL("../../.ci/with-lan", import.meta.url));
 
 export const IN_LAN = Boolean(process.env.LAN_NEIGHBOUR);
 
@@ -22,7 +20,7 @@ export const IN_LAN = Boolean(process.env.LAN_NEIGHBOUR);
  */
 export function runInLan(url) {
   const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
-  const run = spawnSync(inWorkspace(".ci/with-lan"), [process.execPath, fileURLToPath(url)], { env, encoding: "utf8" });
+  const run = spawnSync(WITH_LAN, [process.execPath, fileURLToPath(url)], { env, encoding: "utf8" });
   assert.equal(run.status, 0, `${run.stdout}${run.stderr}`);
   return run.stdout;
 }
@@ -33,7 +31,7 @@ export function runInLan(url) {
  */
 async function startUntilReady(program, words) {
   const child = spawn(program, words, { stdio: ["pipe", "pipe", "inherit"] });
-  await once(createInterface(child.stdout), "line");
+  await firstLine(child);
   return child;
 }
 

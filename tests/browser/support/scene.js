@@ -2,33 +2,18 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { Agent } from "../../support/agent.js";
 import { Gateway } from "../../support/gateway.js";
+import { PATIENCE_MS } from "../../support/waiting.js";
 import { launchChromium } from "./chromium.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 export const AGENT = "lunch-agent";
-const PATIENCE_MS = 30_000;
 
 export const browser = await launchChromium();
 after(() => browser.close());
-
-/**
- * Waits until `condition` gives something true, and returns that.
- * @template Found
- * @param {string} what
- * @param {() => Found | Promise<Found>} condition
- */
-export async function until(what, condition) {
-  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(50)) {
-    const found = await condition();
-    if (found) return found;
-  }
-  assert.fail(`gave up waiting until ${what}`);
-}
 
 /**
  * The test fails if any of its pages logs an error, unless it takes that out of `errors`.
@@ -81,18 +66,6 @@ export async function follow(page, ...names) {
 }
 
 /**
- * Opens the phone's own page, and waits for its picture.
- * @param {Page} page
- */
-export async function openMirror(page) {
-  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Phones" }).click();
-  await page.locator(".tile-screen").click();
-  const mirror = page.locator(".stage .mirror.live");
-  await mirror.waitFor();
-  return mirror;
-}
-
-/**
  * Asks the console's API, as the page would.
  * @param {Page} page
  * @param {string} path
@@ -103,61 +76,4 @@ export function ask(page, path) {
     async (rest) => (await (await fetch(`/api/${localStorage.getItem("door")}/${rest}`)).json()).ok,
     path,
   );
-}
-
-/**
- * Where an element is on the phone that the page shows.
- * @param {Page} page
- * @param {string} label
- */
-export async function areaOf(page, label) {
-  const device = new URLSearchParams(page.url().split("?")[1]).get("id") ?? "";
-  const found = await until(`the phone shows ${label}`, async () => {
-    /** @type {import("../../../crates/console/web/types.js").SeenElement[] | undefined} */
-    const elements = await ask(page, `elements?${new URLSearchParams({ device })}`);
-    return elements?.find(({ text }) => text.includes(label));
-  });
-  return found.area;
-}
-
-/**
- * Clicks in the mirror, as the person would.
- * @param {Page} page
- * @param {string} label
- */
-export async function clickOnPhone(page, label) {
-  const [area, mirror] = [await areaOf(page, label), page.locator(".stage .mirror")];
-  const { width, height } = (await mirror.boundingBox()) ?? assert.fail("the mirror is hidden");
-  await mirror.click({ position: { x: (area.x + area.width / 2) * width, y: (area.y + area.height / 2) * height } });
-}
-
-/**
- * The colour that the mirror shows low on its left, where only an app's background is.
- * @param {Page} page
- */
-export function backgroundOf(page) {
-  return page.locator(".stage canvas").evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
-    const pixel = canvas.getContext("2d")?.getImageData(canvas.width * 0.02, canvas.height * 0.8, 1, 1).data ?? [];
-    return [...pixel].slice(0, 3);
-  });
-}
-
-/** Backgrounds on the practice phone. */
-export const COLOURS = { launcher: [0x22, 0x34, 0x4f], app: [0xff, 0xff, 0xff], bank: [0xff, 0x40, 0xff] };
-
-/**
- * Video changes a colour a little.
- * @param {ArrayLike<number>} seen
- * @param {number[]} colour
- */
-export function isNear(seen, colour) {
-  return colour.every((channel, index) => Math.abs(channel - seen[index]) < 48);
-}
-
-/**
- * @param {Page} page
- * @param {keyof typeof COLOURS} name
- */
-export function untilMirrorShows(page, name) {
-  return until(`the mirror shows the ${name}`, async () => isNear(await backgroundOf(page), COLOURS[name]));
 }

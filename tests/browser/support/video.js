@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 
-import { isNear } from "./scene.js";
+import { isNear } from "./colours.js";
 
 const [WIDTH, HEIGHT] = [216, 480];
 const FRAME_BYTES = WIDTH * HEIGHT * 3;

@@ -1,6 +1,7 @@
 // One card: a step to approve, a new agent, a banking app to open, or a handoff.
 
-import { badge, button, dialog, facts, foreign } from "../lib/controls.js";
+import { badge, button, facts, foreign } from "../lib/controls.js";
+import { enlargeable } from "../lib/dialogs.js";
 import { h, place } from "../lib/dom.js";
 import { clock } from "../lib/format.js";
 import { apiPath, command, state } from "../lib/gateway.js";
@@ -77,11 +78,7 @@ function screenshot({ id, target }) {
       h("img", { src: apiPath(`cards/${id}/picture`), alt: t("card.screen") }),
       target && place(h("span", { class: "target" }), target),
     );
-  return h(
-    "button",
-    { type: "button", onclick: () => dialog(t("card.screen"), (close) => [shot(), button(t("close"), close)]) },
-    shot(),
-  );
+  return enlargeable(t("card.screen"), shot);
 }
 
 /**

@@ -60,6 +60,11 @@ export function button(label, work, options = {}) {
   return element;
 }
 
+/** A screen reader says it as soon as it has text. */
+export function failureLine(text = "") {
+  return h("p", { class: "failure", role: "alert" }, text);
+}
+
 /**
  * A form that shows a failure under its fields, and keeps what was typed.
  * @param {string} look
@@ -67,7 +72,7 @@ export function button(label, work, options = {}) {
  * @param {...(Child | Child[])} children
  */
 export function form(look, submit, ...children) {
-  const failure = h("p", { class: "failure", role: "alert" });
+  const failure = failureLine();
   const element = h("form", { class: look }, ...children, failure);
   element.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -111,16 +116,17 @@ export function select(options, chosen, attributes) {
 }
 
 /**
+ * A checkbox or a radio button, with a line of explanation.
  * @param {HTMLInputElement} input
  * @param {string} title
  * @param {string} hint
  */
-export function checkbox(input, title, hint) {
+export function choice(input, title, hint) {
   return h("label", { class: "choice" }, input, h("span", {}, h("strong", {}, title), h("small", {}, hint)));
 }
 
 /**
- * Radio buttons, each with a line of explanation.
+ * Radio buttons.
  * @template {string} Value
  * @param {string} label
  * @param {{value: Value, title: string, hint: string}[]} options
@@ -130,11 +136,10 @@ export function checkbox(input, title, hint) {
 export function choices(label, options, chosen, choose) {
   const name = `field-${++fields}`;
   const rows = options.map(({ value, title, hint }) =>
-    h(
-      "label",
-      { class: "choice" },
+    choice(
       h("input", { type: "radio", name, checked: value === chosen, "data-key": value, onchange: () => choose(value) }),
-      h("span", {}, h("strong", {}, title), h("small", {}, hint)),
+      title,
+      hint,
     ),
   );
   return h("div", { class: "choices", role: "radiogroup", "aria-label": label }, rows);
@@ -209,41 +214,4 @@ export function copyButton(text) {
 /** @param {string} text */
 export function copyable(text) {
   return h("div", { class: "copyable" }, h("code", {}, text), copyButton(text));
-}
-
-/**
- * @param {string} title
- * @param {(close: () => void) => Child[]} content
- */
-export function dialog(title, content) {
-  const element = h("dialog", { "aria-label": title });
-  element.addEventListener("close", () => element.remove());
-  element.append(
-    h(
-      "div",
-      { class: "stack" },
-      h("h2", {}, title),
-      content(() => element.close()),
-    ),
-  );
-  document.body.append(element);
-  element.showModal();
-}
-
-/**
- * Asks before something that cannot be undone.
- * @param {string} title
- * @param {string} consequence
- * @param {string} verb
- * @param {() => Promise<unknown>} work
- */
-export function confirmFirst(title, consequence, verb, work) {
-  dialog(title, (close) => [
-    form(
-      "stack",
-      () => work().then(close),
-      h("p", { class: "muted" }, consequence),
-      h("div", { class: "actions end" }, button(t("cancel"), close), submitButton(verb, "danger solid")),
-    ),
-  ]);
 }

@@ -1,6 +1,6 @@
 // Every task that is kept, by day.
 
-import { badge, busy, button, emptyState, foreign, pageHeading } from "../lib/controls.js";
+import { badge, busy, button, emptyState, failureLine, foreign, pageHeading } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { day, timeOfDay } from "../lib/format.js";
 import { onOverview, request } from "../lib/gateway.js";
@@ -89,7 +89,7 @@ export function activityPage(signal) {
       page.next !== null && button(t("activity.more"), () => load(tasks)),
     );
   }
-  const reload = () => busy(h("div"), load, (text) => fill(list, h("p", { class: "failure", role: "alert" }, text)));
+  const reload = () => busy(h("div"), load, (text) => fill(list, failureLine(text)));
 
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let pause;

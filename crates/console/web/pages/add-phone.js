@@ -1,12 +1,13 @@
 // Setting a phone up: steps that tick themselves off, then the checkup.
 
-import { pageHeading, panel, reason } from "../lib/controls.js";
+import { failureLine, pageHeading, panel, reason } from "../lib/controls.js";
 import { fill, h, redrawing } from "../lib/dom.js";
 import { repeat, request, state } from "../lib/gateway.js";
 import { icon } from "../lib/icons.js";
 import { t, translated } from "../lib/messages.js";
 import { wifiPanel } from "./add-wifi.js";
-import { checkups, diagnosticsPanel, fixText } from "./checkup.js";
+import { checkups, fixText } from "./checkup.js";
+import { diagnosticsPanel } from "./diagnostics.js";
 import { emulatorsPanel } from "./emulators.js";
 import { reach } from "./reach.js";
 
@@ -51,7 +52,7 @@ function guidePanel({ platform, steps }) {
 /** @param {AbortSignal} signal */
 export function addPhonePage(signal) {
   const guides = h("div", { class: "stack" });
-  const failure = h("p", { class: "failure", role: "alert" });
+  const failure = failureLine();
   const checks = checkups(null);
   const showGuides = redrawing(guides, (/** @type {Guide[]} */ all) => {
     checks.run();

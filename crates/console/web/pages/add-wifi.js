@@ -1,6 +1,18 @@
 // Adding a phone over the network: by QR code, pairing code, address, or from Tailscale.
 
-import { badge, button, dialog, field, foreign, form, panel, reason, submitButton, toast } from "../lib/controls.js";
+import {
+  badge,
+  button,
+  failureLine,
+  field,
+  foreign,
+  form,
+  panel,
+  reason,
+  submitButton,
+  toast,
+} from "../lib/controls.js";
+import { dialog, dialogButtons } from "../lib/dialogs.js";
 import { fill, h } from "../lib/dom.js";
 import { openSocket } from "../lib/gateway.js";
 import { named, t } from "../lib/messages.js";
@@ -76,7 +88,7 @@ function qrPicture(rows) {
 
 function byQr() {
   joinDialog(t("wifi.qr"), (run, cancel) => {
-    const [picture, failure] = [h("div", { class: "qr" }), h("p", { class: "failure", role: "alert" })];
+    const [picture, failure] = [h("div", { class: "qr" }), failureLine()];
     const again = button(t("wifi.qr.again"), attempt);
     async function attempt() {
       again.hidden = true;
@@ -92,7 +104,7 @@ function byQr() {
       }
     }
     attempt();
-    return [h("p", {}, t("wifi.qr.how")), picture, failure, h("div", { class: "actions end" }, cancel, again)];
+    return [h("p", {}, t("wifi.qr.how")), picture, failure, dialogButtons(cancel, again)];
   });
 }
 
@@ -111,7 +123,7 @@ function byCode() {
       h("p", {}, t("wifi.code.how")),
       field(t("wifi.code.label"), code),
       field(t("wifi.address.optional"), address),
-      h("div", { class: "actions end" }, cancel, submitButton(t("wifi.pair"))),
+      dialogButtons(cancel, submitButton(t("wifi.pair"))),
     ),
   ]);
 }
@@ -124,7 +136,7 @@ function byAddress() {
       () => run({ by: "address", address: address.value }),
       h("p", {}, t("wifi.address.how")),
       field(t("wifi.address.label"), address),
-      h("div", { class: "actions end" }, cancel, submitButton(t("wifi.connect"))),
+      dialogButtons(cancel, submitButton(t("wifi.connect"))),
     ),
   ]);
 }
@@ -146,7 +158,7 @@ async function byTailscale() {
     return [
       h("p", {}, t(rows.length > 0 ? "wifi.tailscale.how" : "wifi.tailscale.none")),
       h("ul", { class: "rows wrapping" }, rows),
-      h("div", { class: "actions end" }, cancel),
+      dialogButtons(cancel),
     ];
   });
 }

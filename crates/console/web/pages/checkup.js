@@ -1,6 +1,6 @@
 // The checks of the computer and of phones, each failure with its fix.
 
-import { button, copyButton, dialog, panel, reason, toast } from "../lib/controls.js";
+import { button, failureLine, panel, reason, toast } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { bytes } from "../lib/format.js";
 import { request } from "../lib/gateway.js";
@@ -107,7 +107,7 @@ export function checkups(device) {
     const turn = ++latest;
     const content = await request("GET", `checkup?${new URLSearchParams(device ? { device } : {})}`).then(
       (/** @type {Checkup[]} */ all) => all.filter((subject) => !device || subject.device === device).map(section),
-      (error) => h("p", { class: "failure", role: "alert" }, reason(error)),
+      (error) => failureLine(reason(error)),
     );
     if (turn === latest) fill(results, content);
   }
@@ -115,20 +115,4 @@ export function checkups(device) {
     element: panel(t("checkup.title"), null, results, h("div", { class: "actions" }, button(t("checkup.again"), run))),
     run,
   };
-}
-
-export function diagnosticsPanel() {
-  const show = async () => {
-    /** @type {string} */
-    const report = await request("GET", "diagnostics");
-    dialog(t("diagnostics.title"), (close) => [
-      h("pre", { class: "report", tabindex: 0, lang: "en" }, report),
-      h("div", { class: "actions end" }, button(t("close"), close), copyButton(report)),
-    ]);
-  };
-  return panel(
-    t("diagnostics.title"),
-    t("diagnostics.hint"),
-    h("div", { class: "actions" }, button(t("diagnostics.show"), show)),
-  );
 }

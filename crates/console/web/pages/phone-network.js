@@ -1,6 +1,7 @@
 // One phone on the network: trusting it, and its fixed port.
 
-import { button, confirmFirst, panel } from "../lib/controls.js";
+import { button, panel } from "../lib/controls.js";
+import { confirmFirst } from "../lib/dialogs.js";
 import { fill, h } from "../lib/dom.js";
 import { onOverview, request } from "../lib/gateway.js";
 import { t } from "../lib/messages.js";

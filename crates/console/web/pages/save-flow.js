@@ -1,6 +1,7 @@
 // Saving a finished task as a flow.
 
-import { button, copyable, dialog, field, form, submitButton } from "../lib/controls.js";
+import { button, copyable, field, form, submitButton } from "../lib/controls.js";
+import { dialog, dialogButtons } from "../lib/dialogs.js";
 import { fill, h } from "../lib/dom.js";
 import { request } from "../lib/gateway.js";
 import { t } from "../lib/messages.js";
@@ -21,10 +22,10 @@ export function askToSaveFlow(task) {
         copyable(`phonegate flow run ${given}`),
         required.length > 0 && h("p", { class: "muted" }, t("flow.required", { names: required.join(", ") })),
         handoffs > 0 && h("p", { class: "muted" }, t("flow.handoffs", { count: handoffs })),
-        h("div", { class: "actions end" }, button(t("close"), close)),
+        dialogButtons(button(t("close"), close)),
       );
     };
-    const actions = h("div", { class: "actions end" }, button(t("cancel"), close), submitButton(t("flow.confirm")));
+    const actions = dialogButtons(button(t("cancel"), close), submitButton(t("flow.confirm")));
     fill(body, form("stack", save, h("p", { class: "muted" }, t("flow.hint")), field(t("flow.name"), name), actions));
     return [body];
   });

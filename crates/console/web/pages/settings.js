@@ -1,6 +1,6 @@
 // The frame of the settings, and keeping them the same in every tab.
 
-import { pageHeading, reason, toast } from "../lib/controls.js";
+import { failureLine, pageHeading, reason, toast } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
 import { repeat, request } from "../lib/gateway.js";
 import { t } from "../lib/messages.js";
@@ -36,7 +36,7 @@ const NAMES = /** @type {(keyof typeof SECTIONS)[]} */ (Object.keys(SECTIONS));
  */
 export function settingsPage(signal, id) {
   const chosen = NAMES.find((name) => name === id) ?? NAMES[0];
-  const failure = h("p", { class: "failure", role: "alert" });
+  const failure = failureLine();
   let latest = 0;
 
   async function reload() {

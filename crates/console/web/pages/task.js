@@ -1,6 +1,7 @@
 // One task: its steps beside its recording.
 
-import { badge, button, confirmFirst, dialog, facts, foreign, pageHeading, reason } from "../lib/controls.js";
+import { badge, button, facts, failureLine, foreign, pageHeading, reason } from "../lib/controls.js";
+import { confirmFirst, enlargeable } from "../lib/dialogs.js";
 import { fill, h, keyed, place, redrawing } from "../lib/dom.js";
 import { clock, day, timeOfDay } from "../lib/format.js";
 import { apiPath, onOverview, request } from "../lib/gateway.js";
@@ -34,16 +35,7 @@ function picture(task, step, moment) {
     }
     return h("span", { class: "shot" }, image);
   };
-  const enlarge = () => dialog(title, (close) => [shot(), button(t("close"), close)]);
-  return (
-    step[moment] &&
-    h(
-      "figure",
-      {},
-      h("button", { type: "button", onclick: enlarge }, shot()),
-      h("figcaption", {}, h("small", {}, title)),
-    )
-  );
+  return step[moment] && h("figure", {}, enlargeable(title, shot), h("figcaption", {}, h("small", {}, title)));
 }
 
 /** @param {string} status */
@@ -141,7 +133,7 @@ function heading(task) {
 export function taskPage(signal, given) {
   const id = encodeURIComponent(given);
   const top = h("div", { class: "stack tight" });
-  const failure = h("p", { class: "failure", role: "alert" });
+  const failure = failureLine();
   const list = h("ol", { class: "steps", "aria-label": t("task.steps") });
   const note = h("small");
   const steps = h("div", { class: "panel", hidden: true }, list, note);

@@ -1,6 +1,7 @@
 // Unlocking a phone. The PIN goes into one request's body, and the page keeps nothing of it.
 
-import { button, checkbox, dialog, field, form, submitButton, toast } from "../lib/controls.js";
+import { button, choice, field, submitButton, toast } from "../lib/controls.js";
+import { formDialog } from "../lib/dialogs.js";
 import { h } from "../lib/dom.js";
 import { command, onOverview } from "../lib/gateway.js";
 import { t } from "../lib/messages.js";
@@ -25,17 +26,12 @@ function askForPin({ id: device, name, has_pin }) {
     pin.value = "";
     return command({ do: "unlock", device, pin: typed, remember: typed !== null && remember.checked });
   };
-  dialog(t("unlock.title", { name }), (close) => [
-    form(
-      "stack",
-      (event) => unlock(event).then(close),
-      h("p", { class: "muted" }, t("unlock.hint")),
-      field(t("unlock.pin"), pin),
-      checkbox(remember, t("unlock.remember"), t("unlock.remember.hint")),
-      // Enter presses the first submit button.
-      h("div", { class: "actions end" }, button(t("cancel"), close), submitButton(t("unlock")), has_pin && useKept),
-    ),
-  ]);
+  const fields = [
+    h("p", { class: "muted" }, t("unlock.hint")),
+    field(t("unlock.pin"), pin),
+    choice(remember, t("unlock.remember"), t("unlock.remember.hint")),
+  ];
+  formDialog(t("unlock.title", { name }), fields, [submitButton(t("unlock")), has_pin && useKept], unlock);
 }
 
 /**

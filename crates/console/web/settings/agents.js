@@ -1,66 +1,18 @@
-// Agents: connecting their programs, what each may do, and their tokens.
+// What each agent may do, and its token.
 
-import {
-  badge,
-  button,
-  confirmFirst,
-  copyable,
-  dialog,
-  field,
-  foreign,
-  form,
-  panel,
-  reason,
-  submitButton,
-  toast,
-} from "../lib/controls.js";
+import { button, copyable, field, foreign, form, panel, submitButton } from "../lib/controls.js";
+import { confirmFirst, dialog, dialogButtons, formDialog } from "../lib/dialogs.js";
 import { h, redrawing } from "../lib/dom.js";
 import { day } from "../lib/format.js";
 import { request } from "../lib/gateway.js";
-import { language, named, t } from "../lib/messages.js";
+import { named, t } from "../lib/messages.js";
+import { clientsPanel } from "./clients.js";
 import { entries, removableRows, scopeChoices, textInput } from "./parts.js";
 
 /** @typedef {import("../pages/settings.js").Context} Context */
 /** @typedef {import("../types.js").Agent} Agent */
-/** @typedef {import("../types.js").Client} Client */
 
 const NAME_FIELD = { required: true, pattern: ".*\\S.*", maxlength: 64 };
-
-function clientsPanel() {
-  const list = h("ul", { class: "rows wrapping" });
-  const failure = h("p", { class: "failure", role: "alert" });
-  /** @param {Client} client */
-  function row({ client, name, file, state, problem }) {
-    const verb = state === "connected" || state === "remote" ? "disconnect" : "connect";
-    const change = async () => {
-      const done = await request(verb === "connect" ? "POST" : "DELETE", `clients/${client}`).finally(load);
-      toast(language === "en" && done.next_step ? done.next_step : t("clients.restart", { name }));
-      if (done.skill_problem) toast(reason(done.skill_problem), true);
-    };
-    const tone = verb === "disconnect" ? "good" : state === "not_installed" ? "plain" : "warn";
-    return h(
-      "li",
-      {},
-      h("div", { class: "grow" }, h("strong", {}, name), h("small", {}, problem ? reason(problem) : file)),
-      h(
-        "div",
-        { class: "actions" },
-        state !== "not_connected" && badge(t(`client.${state}`), tone),
-        button(t(`clients.${verb}`), change, { name: t(`clients.${verb}.named`, { name }), key: client }),
-      ),
-    );
-  }
-  const show = redrawing(list, (/** @type {Client[]} */ clients) => clients.map(row));
-  const load = () => request("GET", "clients").then(show, (error) => (failure.textContent = reason(error)));
-  load();
-  return panel(
-    t("clients.title"),
-    t("clients.hint"),
-    failure,
-    list,
-    h("div", { class: "stack tight" }, h("small", {}, t("clients.other")), copyable("phonegate mcp")),
-  );
-}
 
 /**
  * @param {Context["save"]} save
@@ -72,16 +24,12 @@ function editAgent(save, known, { scope: stored, apps }) {
   const name = textInput({ ...NAME_FIELD, value: known });
   const only = textInput({ value: apps.join(", ") });
   const submit = () => save({ edit: "agent", name: known ?? name.value.trim(), scope, apps: entries(only.value) });
-  dialog(known ?? t("agents.add"), (close) => [
-    form(
-      "stack",
-      () => submit().then(close),
-      known === null && field(t("agents.name"), name),
-      scopeChoices(scope, (chosen) => (scope = chosen)),
-      field(t("agents.apps"), only),
-      h("div", { class: "actions end" }, button(t("cancel"), close), submitButton(t("save"))),
-    ),
-  ]);
+  const fields = [
+    known === null && field(t("agents.name"), name),
+    scopeChoices(scope, (chosen) => (scope = chosen)),
+    field(t("agents.apps"), only),
+  ];
+  formDialog(known ?? t("agents.add"), fields, [submitButton(t("save"))], submit);
 }
 
 /**
@@ -117,7 +65,7 @@ function tokenForm(reload) {
     dialog(t("tokens.new", { name: agent }), (close) => [
       h("p", { class: "muted" }, t("tokens.new.hint")),
       copyable(token),
-      h("div", { class: "actions end" }, button(t("close"), close)),
+      dialogButtons(button(t("close"), close)),
     ]);
     await reload();
   };

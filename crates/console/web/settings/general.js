@@ -1,6 +1,7 @@
 // How long history is kept, and how the console looks in this browser.
 
-import { button, checkbox, confirmFirst, field, form, panel, select, submitButton, toast } from "../lib/controls.js";
+import { button, choice, field, form, panel, select, submitButton, toast } from "../lib/controls.js";
+import { confirmFirst } from "../lib/dialogs.js";
 import { h } from "../lib/dom.js";
 import { bytes } from "../lib/format.js";
 import { request } from "../lib/gateway.js";
@@ -51,7 +52,7 @@ export function generalSettings({ save }) {
     "stack",
     submit,
     h("div", { class: "fields" }, field(t("history.days"), days), field(t("history.megabytes"), megabytes)),
-    checkbox(record, t("history.record"), t("history.record.hint")),
+    choice(record, t("history.record"), t("history.record.hint")),
     h("div", { class: "actions" }, submitButton(t("save"))),
   );
   const wipe = async () => {

@@ -1,19 +1,7 @@
 // Renaming, pausing and removing phones, their kept PINs, and background work.
 
-import {
-  badge,
-  busy,
-  button,
-  checkbox,
-  confirmFirst,
-  dialog,
-  field,
-  foreign,
-  form,
-  panel,
-  select,
-  submitButton,
-} from "../lib/controls.js";
+import { badge, busy, button, choice, field, foreign, panel, select, submitButton } from "../lib/controls.js";
+import { confirmFirst, formDialog } from "../lib/dialogs.js";
 import { h, redrawing } from "../lib/dom.js";
 import { state } from "../lib/gateway.js";
 import { named, t } from "../lib/messages.js";
@@ -48,14 +36,8 @@ export function phoneSettings({ save, reload }) {
       save({ edit: "phone", id, phone: { ...stored, ...changes } });
     const rename = () => {
       const name = textInput({ value: stored.name, placeholder: title, maxlength: 60 });
-      dialog(t("phones.rename"), (close) => [
-        form(
-          "stack",
-          () => change({ name: name.value.trim() || null }).then(close),
-          field(t("phones.name"), name),
-          h("div", { class: "actions end" }, button(t("cancel"), close), submitButton(t("save"))),
-        ),
-      ]);
+      const submit = () => change({ name: name.value.trim() || null });
+      formDialog(t("phones.rename"), [field(t("phones.name"), name)], [submitButton(t("save"))], submit);
     };
     const remove = () =>
       confirmFirst(t("remove.named", { name: title }), t("phones.remove.hint"), t("remove"), () =>
@@ -88,7 +70,7 @@ export function phoneSettings({ save, reload }) {
       !stored.removed &&
         (routes.length > 0
           ? routeField(routes, stored.connection, (connection) => change({ connection }))
-          : checkbox(background, t("background.switch"), t("background.switch.hint"))),
+          : choice(background, t("background.switch"), t("background.switch.hint"))),
     );
   }
 
@@ -101,7 +83,7 @@ export function phoneSettings({ save, reload }) {
   return {
     panels: [
       panel(t("settings.phones"), t("phones.hint"), list),
-      panel(t("iphone.title"), null, checkbox(wifi, t("iphone.wifi"), t("iphone.wifi.hint"))),
+      panel(t("iphone.title"), null, choice(wifi, t("iphone.wifi"), t("iphone.wifi.hint"))),
     ],
     update({ config }) {
       wifi.checked = config.iphone.wifi;
