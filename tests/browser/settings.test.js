@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -62,6 +62,7 @@ test("blocking an app, pausing a phone and narrowing an agent each hold at once"
   await page.getByRole("button", { name: "Resume" }).waitFor();
   assert.match(await agent.call("phone_key", { key: "home" }), /^paused/);
   await press(page, "Resume");
+  await page.getByRole("button", { name: "Pause" }).waitFor();
   await press(page, "Rename");
   await page.getByRole("dialog").getByLabel("Name").fill("Work phone");
   await press(page, "Save");
@@ -74,6 +75,18 @@ test("blocking an app, pausing a phone and narrowing an agent each hold at once"
   await press(page, "Save");
   await page.getByRole("dialog").waitFor({ state: "detached" });
   assert.match(await agent.call("phone_key", { key: "home" }), /^error: scope_denied/);
+});
+
+test("renaming a phone keeps a pause that was saved while the dialog was open", async (t) => {
+  const { agent, gateway, page } = await scene(t);
+  await follow(page, "Settings");
+  await follow(page.getByRole("main"), "Phones");
+  await press(page, "Rename");
+  await page.getByRole("dialog").getByLabel("Name").fill("Work phone");
+  appendFileSync(join(gateway.home, "config.toml"), "\n[phones.practice-android]\npaused = true\n");
+  await press(page, "Save");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  assert.match(await agent.call("phone_devices"), /"Work phone".* paused/);
 });
 
 test("a click connects a client, and tokens and retention are saved", async (t) => {

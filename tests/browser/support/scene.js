@@ -58,11 +58,11 @@ export function press(within, name) {
 
 /**
  * Follows links by their names.
- * @param {Page} page
+ * @param {Page | import("playwright-core").Locator} within
  * @param {...string} names
  */
-export async function follow(page, ...names) {
-  for (const name of names) await page.getByRole("link", { name, exact: true }).last().click();
+export async function follow(within, ...names) {
+  for (const name of names) await within.getByRole("link", { name, exact: true }).last().click();
 }
 
 /**

@@ -3,7 +3,7 @@
 import { badge, busy, button, choice, field, foreign, panel, select, submitButton } from "../lib/controls.js";
 import { confirmFirst, formDialog } from "../lib/dialogs.js";
 import { h, redrawing } from "../lib/dom.js";
-import { state } from "../lib/gateway.js";
+import { request, state } from "../lib/gateway.js";
 import { named, t } from "../lib/messages.js";
 import { forgetPin } from "../pages/unlock.js";
 import { textInput } from "./parts.js";
@@ -30,10 +30,24 @@ function routeField(routes, chosen, choose) {
  * @returns {import("../pages/settings.js").Section}
  */
 export function phoneSettings({ save, reload }) {
+  let saving = Promise.resolve();
+  /**
+   * An edit replaces all of a phone's settings, and a row may show older ones. So each edit waits
+   * for the last, and starts from what is stored then.
+   * @param {string} id
+   * @param {Partial<PhoneSettings>} changes
+   */
+  function saveChanges(id, changes) {
+    const edit = async () => {
+      const { settings } = await request("GET", "settings");
+      await save({ edit: "phone", id, phone: { ...settings.config.phones[id], ...changes } });
+    };
+    return (saving = saving.then(edit, edit));
+  }
+
   /** @param {Row} row */
   function row({ id, title, hasPin, routes, stored }) {
-    const change = (/** @type {Partial<PhoneSettings>} */ changes) =>
-      save({ edit: "phone", id, phone: { ...stored, ...changes } });
+    const change = (/** @type {Partial<PhoneSettings>} */ changes) => saveChanges(id, changes);
     const rename = () => {
       const name = textInput({ value: stored.name, placeholder: title, maxlength: 60 });
       const submit = () => change({ name: name.value.trim() || null });
