@@ -69,6 +69,14 @@ struct Stored {
     changes: Vec<Change>,
 }
 
+pub(crate) fn encode(changes: &[Change]) -> serde_json::Result<Vec<u8>> {
+    serde_json::to_vec(&Stored { format: FORMAT, changes: changes.into() })
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> Option<Vec<Change>> {
+    serde_json::from_slice(bytes).ok().filter(|stored: &Stored| stored.format == FORMAT).map(|stored| stored.changes)
+}
+
 struct Held {
     changes: Vec<Change>,
     _lock: File,
@@ -173,14 +181,13 @@ impl Journal {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             bytes => bytes.map_err(|error| file_error(&self.path, error))?,
         };
-        match serde_json::from_slice(&bytes) {
-            Ok(Stored { format: FORMAT, changes }) => Ok(changes),
-            _ => Err(Error::Failed(format!(
+        decode(&bytes).ok_or_else(|| {
+            Error::Failed(format!(
                 "{} is damaged, or from a newer phonegate. It lists changes to undo on the phone: update phonegate, \
                  or undo them by hand and delete it",
                 self.path.display()
-            ))),
-        }
+            ))
+        })
     }
 
     fn save(&self, changes: &[Change]) -> Result<()> {
@@ -188,10 +195,7 @@ impl Journal {
             if changes.is_empty() {
                 return if self.path.exists() { fs::remove_file(&self.path) } else { Ok(()) };
             }
-            phonegate_files::replace(
-                &self.path,
-                &serde_json::to_vec(&Stored { format: FORMAT, changes: changes.into() })?,
-            )
+            phonegate_files::replace(&self.path, &encode(changes)?)
         };
         write().map_err(|error| file_error(&self.path, error))
     }

@@ -10,6 +10,8 @@ mod device;
 mod dump;
 #[doc(hidden)]
 pub mod folder;
+#[doc(hidden)]
+pub mod fuzz;
 mod gesture;
 mod journal;
 mod lock;

@@ -1,8 +1,7 @@
 //! Small helpers that several modules share.
 
 use std::{
-    fs,
-    io::{self, Write},
+    io,
     path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
     time::Duration,
@@ -21,16 +20,6 @@ pub(crate) async fn to_the_end<T: Send + 'static>(work: impl Future<Output = T> 
 
 pub(crate) fn file_error(path: &Path, error: io::Error) -> Error {
     Error::Failed(format!("{} cannot be used: {error}", path.display()))
-}
-
-/// Makes a new file, whole or not at all, that only its owner can read.
-pub(crate) fn save_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist_noclobber(path).map(drop).map_err(Into::into)
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {

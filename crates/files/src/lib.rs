@@ -24,11 +24,22 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// For a folder that someone else may delete, and that must then stay deleted.
 pub fn replace_in_existing_folder(path: &Path, bytes: &[u8]) -> Result<()> {
+    written_beside(path, bytes)?.persist(path)?;
+    Ok(())
+}
+
+/// Like [`replace`], but it fails where a file is already there.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
+    create_private_folder(path.parent().unwrap_or(Path::new(".")))?;
+    written_beside(path, bytes)?.persist_noclobber(path)?;
+    Ok(())
+}
+
+fn written_beside(path: &Path, bytes: &[u8]) -> Result<tempfile::NamedTempFile> {
     let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
-    file.persist(path)?;
-    Ok(())
+    Ok(file)
 }
 
 #[cfg(test)]
@@ -44,6 +55,7 @@ mod tests {
         assert!(replace_in_existing_folder(&path, b"none").is_err());
         replace(&path, b"the first").unwrap();
         replace(&path, b"second").unwrap();
+        assert!(create(&path, b"third").is_err());
         assert_eq!(fs::read(&path).unwrap(), b"second");
         assert_eq!(fs::read_dir(home.path().join("new")).unwrap().count(), 1);
     }

@@ -81,7 +81,7 @@ async fn diagnose(phone: &Phone, setting: &Setting) -> Result<Trouble> {
 }
 
 /// In our own words, since the phone's lines name the person's other services.
-fn explain(probe: &str, still_listed: bool) -> Trouble {
+pub(super) fn explain(probe: &str, still_listed: bool) -> Trouble {
     const LET_IT_START: &str = "In the phone's app launch or battery settings, let phonegate start by itself and run \
         in the background.";
     if probe.contains("RUNNING_LOCKED") {

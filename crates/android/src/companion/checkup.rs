@@ -2,11 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use phonegate_driver::{Check, Result};
+use phonegate_driver::{
+    Check, Result,
+    check::{failed, passed, warning},
+};
 
 use super::{Companion, CompanionApp, CompanionStatus, HostKind};
 use crate::{
-    provider::checkup::{COMPANION_INSTALL, COMPANION_REMOVE, failed, offering, passed, warning},
+    provider::checkup::{COMPANION_INSTALL, COMPANION_REMOVE},
     util::to_the_end,
 };
 
@@ -62,8 +65,8 @@ impl Companion {
     fn app_check(&self, status: &CompanionStatus) -> Check {
         const ID: &str = "companion_app";
         const INSTALL: &str = "Run `phonegate companion install`.";
-        let installing = |check, label| offering(check, COMPANION_INSTALL, label);
-        let removable = |check| offering(check, COMPANION_REMOVE, "Remove the app");
+        let installing = |check: Check, label| check.offering(COMPANION_INSTALL, label);
+        let removable = |check: Check| check.offering(COMPANION_REMOVE, "Remove the app");
         match (status.app, self.trouble(HostKind::App)) {
             (CompanionApp::Missing, _) => {
                 let detail = "Not installed. It is optional, and fills text fields that take text only from a keyboard";

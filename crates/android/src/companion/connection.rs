@@ -1,36 +1,30 @@
 //! One connection to either host, as `docs/companion-protocol.md` describes it.
 
 use std::{
-    collections::{HashMap, VecDeque},
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicU32, AtomicU64, Ordering},
     },
     time::Duration,
 };
 
 use bytes::Bytes;
-use futures_util::{SinkExt, StreamExt};
 use phonegate_adb::Stream;
-use phonegate_screen::{App, Event, EventKind, MAX_TREE_BYTES};
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{Value, json};
 use tokio::{
     sync::{mpsc, oneshot, watch},
     time::Instant,
 };
-use tokio_util::{
-    codec::LengthDelimitedCodec,
-    sync::{CancellationToken, DropGuard},
-};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::listener::{Changes, Inbox, Listener, Waiting};
 use crate::util::lock;
 
 const PROTOCOL: u32 = 1;
 /// For requests that the host answers at once.
 pub(super) const PROMPT: Duration = Duration::from_secs(3);
 const QUEUED_REQUESTS: usize = 64;
-const KEPT_EVENTS: usize = 32;
 
 static CONNECTIONS: AtomicU64 = AtomicU64::new(1);
 
@@ -52,9 +46,9 @@ impl HostKind {
 }
 
 #[derive(Debug, Default, Deserialize)]
-struct Hello {
-    host: HostKind,
-    features: Vec<String>,
+pub(crate) struct Hello {
+    pub host: HostKind,
+    pub features: Vec<String>,
 }
 
 /// The host's own error. Its message never quotes the screen or the request.
@@ -93,54 +87,6 @@ impl Failure {
         }
     }
 }
-
-/// Toasts and notifications that no result has shown yet. It outlives a connection.
-#[derive(Clone, Default)]
-pub struct Inbox(Arc<Mutex<VecDeque<Event>>>);
-
-impl Inbox {
-    pub fn take(&self) -> Vec<Event> {
-        lock(&self.0).drain(..).collect()
-    }
-
-    /// A notification that is updated, as a download's is, comes again and again.
-    fn add(&self, event: Event) {
-        let mut events = lock(&self.0);
-        if event.text.is_empty() || (event.kind == EventKind::Notification && events.contains(&event)) {
-            return;
-        }
-        if events.len() == KEPT_EVENTS {
-            events.pop_front();
-        }
-        events.push_back(event);
-    }
-}
-
-/// What the events have told of the display so far.
-#[derive(Clone, Copy, Debug)]
-pub struct Changes {
-    /// The sequence number of the last change, and when it arrived.
-    pub seq: u64,
-    pub at: Instant,
-    /// How many were about windows.
-    pub windows: u64,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Incoming {
-    id: u64,
-    ok: Option<Box<RawValue>>,
-    error: Option<Refusal>,
-    event: String,
-    seq: u64,
-    display: i64,
-    package: String,
-    title: String,
-    text: String,
-}
-
-type Waiting = Mutex<HashMap<u64, oneshot::Sender<Result<Box<RawValue>, Refusal>>>>;
 
 pub struct Connection {
     /// Tells this connection from all others, since each host counts its handles from 1.
@@ -240,58 +186,5 @@ impl Connection {
         };
         // serde's own message would quote the screen.
         serde_json::from_str(answer.map_err(Failure::Refused)?.get()).map_err(|_| Failure::Garbled)
-    }
-}
-
-struct Listener {
-    waiting: Arc<Waiting>,
-    heard: watch::Sender<Changes>,
-    inbox: Inbox,
-    display: Arc<AtomicU32>,
-}
-
-impl Listener {
-    async fn run(self, stream: Stream, mut outgoing: mpsc::Receiver<Bytes>, closed: CancellationToken) {
-        let (mut sink, mut frames) =
-            LengthDelimitedCodec::builder().max_frame_length(MAX_TREE_BYTES).new_framed(stream).split();
-        let send = async {
-            while let Some(request) = outgoing.recv().await
-                && sink.send(request).await.is_ok()
-            {}
-        };
-        let receive = async {
-            while let Some(Ok(frame)) = frames.next().await
-                && let Ok(incoming) = serde_json::from_slice(&frame)
-            {
-                self.deliver(incoming);
-            }
-        };
-        tokio::select! {
-            () = send => {}
-            () = receive => {}
-            () = closed.cancelled() => {}
-        }
-        closed.cancel();
-    }
-
-    fn deliver(&self, incoming: Incoming) {
-        let Incoming { id, ok, error, event, seq, display, package, title, text } = incoming;
-        let concerns_us = display == -1 || display == i64::from(self.display.load(Ordering::SeqCst));
-        let shown = |kind, text| self.inbox.add(Event { kind, app: App::new(package, ""), text });
-        match &*event {
-            "" => {
-                if let (Some(reply), Some(answer)) = (lock(&self.waiting).remove(&id), ok.map(Ok).or(error.map(Err))) {
-                    let _ = reply.send(answer);
-                }
-            }
-            "window" | "content" | "dropped" if concerns_us => self.heard.send_modify(|changes| {
-                let windows = changes.windows + u64::from(event != "content");
-                *changes = Changes { seq: seq.max(changes.seq), at: Instant::now(), windows };
-            }),
-            "toast" if concerns_us => shown(EventKind::Toast, text),
-            "notification" if title.is_empty() || text.is_empty() => shown(EventKind::Notification, title + &text),
-            "notification" => shown(EventKind::Notification, format!("{title}: {text}")),
-            _ => {}
-        }
     }
 }

@@ -3,7 +3,9 @@
 mod app_host;
 mod checkup;
 mod connection;
+pub(crate) mod fuzz;
 mod link;
+mod listener;
 mod package;
 mod requests;
 mod setting;
@@ -12,7 +14,8 @@ mod signing;
 mod tree;
 
 pub use self::{
-    connection::{Changes, Connection, Failure, HostKind, Inbox, Refusal},
+    connection::{Connection, Failure, HostKind, Refusal},
+    listener::{Changes, Inbox},
     package::{CompanionApp, CompanionStatus, export_companion},
     requests::{Verdict, Written},
     tree::Tree,

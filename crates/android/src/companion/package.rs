@@ -74,7 +74,7 @@ pub(super) async fn installed(phone: &Phone, signer: Option<&Signer>) -> Result<
     Ok(judge(&phone.query_text(&query).await?, signer.map(Signer::name).as_deref()))
 }
 
-fn judge(dump: &str, our_signer: Option<&str>) -> CompanionApp {
+pub(super) fn judge(dump: &str, our_signer: Option<&str>) -> CompanionApp {
     let version = field(dump, "versionCode=").and_then(|version| version.parse::<u32>().ok());
     let built = MANIFEST.split("versionCode=\"").nth(1).and_then(|rest| rest.split('"').next()?.parse().ok());
     // It may be listed for its kept data alone, or for a work profile.

@@ -23,9 +23,9 @@ const KEY: &str = "enabled_accessibility_services";
 const ENTRY: &str = "dev.phonegate.companion/.AppHost";
 
 #[derive(Serialize, Deserialize)]
-struct Journal {
+pub(super) struct Journal {
     /// `None` when the setting did not exist.
-    before: Option<String>,
+    pub before: Option<String>,
 }
 
 pub(super) enum Switched {
@@ -142,12 +142,12 @@ fn whole(entry: &str) -> String {
     entry.split_once("/.").map_or_else(|| entry.into(), |(package, class)| format!("{package}/{package}.{class}"))
 }
 
-fn has_ours(list: Option<&str>) -> bool {
+pub(super) fn has_ours(list: Option<&str>) -> bool {
     entries(list).any(|entry| whole(entry) == whole(ENTRY))
 }
 
 /// The old text exactly, unless the person has changed the list since: then their list without us.
-fn restored(before: Option<&str>, now: Option<&str>) -> Option<String> {
+pub(super) fn restored(before: Option<&str>, now: Option<&str>) -> Option<String> {
     let others: Vec<&str> = entries(now).filter(|entry| !has_ours(Some(entry))).collect();
     let services = |entries: &mut dyn Iterator<Item = &str>| entries.map(whole).collect::<BTreeSet<_>>();
     if services(&mut entries(before)) == services(&mut others.iter().copied()) {

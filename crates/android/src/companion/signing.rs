@@ -7,7 +7,7 @@ use phonegate_driver::{Error, Result};
 use rcgen::{CertificateParams, DistinguishedName, DnType, KeyPair, PublicKeyData, SigningKey};
 use sha2::{Digest, Sha256};
 
-use crate::util::{file_error, save_whole};
+use crate::util::file_error;
 
 const UNSIGNED: &[u8] = include_bytes!("../../../../companion/dist/companion.apk");
 /// Two lines of base64: the PKCS #8 key, and its certificate.
@@ -31,14 +31,14 @@ impl Signer {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             text => text.map_err(|error| file_error(&path, error))?,
         };
+        let damaged =
+            || Error::Failed(format!("{} is damaged. Delete it and run `phonegate companion install`", path.display()));
+        Self::parse(&text).map(Some).ok_or_else(damaged)
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.lines().filter_map(|line| STANDARD.decode(line).ok());
-        match (parts.next().and_then(|key| KeyPair::try_from(key).ok()), parts.next()) {
-            (Some(key), Some(certificate)) => Ok(Some(Self { key, certificate })),
-            _ => Err(Error::Failed(format!(
-                "{} is damaged. Delete it and run `phonegate companion install`",
-                path.display()
-            ))),
-        }
+        Some(Self { key: KeyPair::try_from(parts.next()?).ok()?, certificate: parts.next()? })
     }
 
     pub fn load_or_make(folder: &Path) -> Result<Self> {
@@ -63,7 +63,7 @@ impl Signer {
 
     fn save(&self, path: &Path) -> io::Result<()> {
         let [key, certificate] = [self.key.serialized_der(), &self.certificate].map(|der| STANDARD.encode(der));
-        save_whole(path, format!("{key}\n{certificate}\n").as_bytes())
+        phonegate_files::create(path, format!("{key}\n{certificate}\n").as_bytes())
     }
 
     /// What `dumpsys package` calls this signer: Java's hash code of the certificate.
@@ -92,7 +92,7 @@ impl Signer {
 }
 
 /// A zip's entries, its central directory and its last record.
-fn sections(zip: &[u8]) -> Option<[&[u8]; 3]> {
+pub(super) fn sections(zip: &[u8]) -> Option<[&[u8]; 3]> {
     let (rest, end) = zip.split_last_chunk::<END_RECORD>().filter(|(_, end)| end.starts_with(b"PK\x05\x06"))?;
     let (entries, directory) =
         rest.split_at_checked(u32::from_le_bytes(end[DIRECTORY_OFFSET].try_into().ok()?) as usize)?;

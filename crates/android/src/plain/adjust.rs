@@ -119,7 +119,7 @@ fn for_providers(command: impl Fn(&'static str) -> String) -> [String; 3] {
 }
 
 /// From `MOCK_LOCATION: allow; time=…`. A uid with no entry has the default, which is `deny`.
-fn mode_in(appops: &str) -> &str {
+pub(super) fn mode_in(appops: &str) -> &str {
     let mode = appops.split_once("MOCK_LOCATION: ").and_then(|(_, rest)| rest.split([';', '\r', '\n']).next());
     mode.map_or("deny", str::trim)
 }

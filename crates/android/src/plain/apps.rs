@@ -65,11 +65,15 @@ pub(super) async fn components(
     if !output.success() {
         return Err(Error::Failed(format!("the phone did not list its apps: {}", gist(&output.all_text()))));
     }
+    Ok(components_in(&output.text()))
+}
+
+pub(super) fn components_in(listing: &str) -> Vec<(String, String)> {
     let component = |line: &str| {
         let (package, _) = line.split_once('/').filter(|(package, _)| is_package(package))?;
         Some((package.to_owned(), line.to_owned()))
     };
-    Ok(output.text().lines().map(str::trim).filter_map(component).collect())
+    listing.lines().map(str::trim).filter_map(component).collect()
 }
 
 fn user_option(user: Option<u32>) -> String {

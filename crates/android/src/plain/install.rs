@@ -115,7 +115,7 @@ pub(super) fn succeeded(said: &str) -> bool {
     said.lines().any(|line| line.starts_with("Success"))
 }
 
-fn refusal(said: &str) -> Error {
+pub(super) fn refusal(said: &str) -> Error {
     let fix = FIXES.iter().find(|(code, _)| said.contains(code));
     let fix = fix.map_or("Give one app's APK, or its base and splits", |(_, fix)| fix);
     Error::Failed(format!("the phone did not install the app, and said {}. {fix}", gist(said)))

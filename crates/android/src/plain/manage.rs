@@ -64,7 +64,7 @@ pub(crate) async fn logs(phone: &Phone, app: &UserApp) -> Result<Vec<String>> {
 }
 
 /// From `12-26 07:00:00.000 10123  4567  4567 I Tag: text`, all but the uid, process and thread.
-fn without_ids(line: &str) -> Option<String> {
+pub(super) fn without_ids(line: &str) -> Option<String> {
     let mut words = line.splitn(3, ' ');
     let (date, time, rest) = (words.next()?, words.next()?, words.next()?);
     let entry = rest.trim_start_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, ' ' | ':'));
@@ -85,9 +85,13 @@ pub(super) async fn packages(phone: &Phone, user: u32, option: &str) -> Result<V
     if !output.success() {
         return Err(Error::Failed(format!("the phone did not list its apps: {}", gist(&output.all_text()))));
     }
+    Ok(packages_in(&output.text()))
+}
+
+pub(super) fn packages_in(listing: &str) -> Vec<(String, Option<u32>)> {
     let entry = |line| {
         let uid = field(line, "uid:").and_then(|uids| uids.split(',').next()?.parse().ok());
         Some((field(line, "package:")?.to_owned(), uid))
     };
-    Ok(output.text().lines().filter_map(entry).collect())
+    listing.lines().filter_map(entry).collect()
 }

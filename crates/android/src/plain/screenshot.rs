@@ -30,15 +30,18 @@ pub(crate) async fn capture(phone: &Phone) -> Result<Picture> {
 
 /// What was printed before the picture, and the picture if it is whole.
 async fn screencap(phone: &Phone, command: &str) -> Result<(String, Option<Bytes>)> {
-    let output = Bytes::from(phone.exec(command, LIMITS).await?);
+    Ok(split_picture(&phone.exec(command, LIMITS).await?.into()))
+}
+
+pub(super) fn split_picture(output: &Bytes) -> (String, Option<Bytes>) {
     let start = output.windows(PNG_START.len()).position(|window| window == PNG_START).unwrap_or(output.len());
     let (before, picture) = (output.slice(..start), output.slice(start..));
     let end = picture.windows(PNG_END.len()).rposition(|window| window == PNG_END);
-    Ok((String::from_utf8_lossy(&before).into_owned(), end.map(|end| picture.slice(..end + PNG_END.len()))))
+    (String::from_utf8_lossy(&before).into_owned(), end.map(|end| picture.slice(..end + PNG_END.len())))
 }
 
 /// The physical panel that shows display 0 now.
-fn main_panel(viewports: &str) -> Option<u64> {
+pub(super) fn main_panel(viewports: &str) -> Option<u64> {
     let main = viewports.split("DisplayViewport{").filter(|viewport| viewport.contains(" displayId=0,"));
     let viewport = main.min_by_key(|viewport| viewport.contains("isActive=false"))?;
     viewport.split_once("uniqueId='local:")?.1.split('\'').next()?.parse().ok()

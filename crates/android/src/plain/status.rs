@@ -16,7 +16,7 @@ pub(crate) async fn vitals(phone: &Phone) -> Result<Vitals> {
     Ok(parse_vitals(&phone.query_text(&format!("dumpsys battery; {POWER}")).await?))
 }
 
-fn parse_vitals(text: &str) -> Vitals {
+pub(crate) fn parse_vitals(text: &str) -> Vitals {
     let value = |key: &str| text.lines().find_map(|line| line.trim().strip_prefix(key)).map(str::trim);
     let number = |key| value(key)?.parse::<u32>().ok().map(u64::from);
     let percent = number("level:").and_then(|level| (level * 100).checked_div(number("scale:").unwrap_or(100)));
@@ -57,7 +57,7 @@ pub(crate) async fn notifications(phone: &Phone) -> Result<Vec<Notification>> {
 
 /// Section headings are ignored, since a notification's own text could imitate one and hide the
 /// rest. So snoozed ones are listed too. Of a text over several lines, the first is kept.
-fn parse_notifications(text: &str) -> Vec<Notification> {
+pub(crate) fn parse_notifications(text: &str) -> Vec<Notification> {
     let mut notifications: Vec<Notification> = Vec::new();
     for line in text.lines().map(str::trim) {
         if line.starts_with("NotificationRecord(") {

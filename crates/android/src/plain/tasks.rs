@@ -39,7 +39,7 @@ pub(crate) async fn list(phone: &Phone) -> Result<Vec<Stack>> {
     }
 }
 
-fn parse(listing: &str) -> Vec<Stack> {
+pub(super) fn parse(listing: &str) -> Vec<Stack> {
     let mut stacks: Vec<Stack> = Vec::new();
     for line in listing.lines().map(str::trim) {
         let number = |key| field(line, key)?.trim_end_matches(':').parse().ok();

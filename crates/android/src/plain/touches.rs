@@ -20,7 +20,7 @@ const BUTTONS: [&str; 8] = [
 ];
 
 #[derive(Debug, Default, PartialEq, Eq)]
-struct Devices {
+pub(super) struct Devices {
     screens: Vec<String>,
     buttons: Vec<String>,
 }
@@ -51,7 +51,7 @@ pub(crate) async fn watch(phone: &Phone) -> Result<mpsc::Receiver<()>> {
 }
 
 impl Devices {
-    fn parse(listing: &str) -> Self {
+    pub fn parse(listing: &str) -> Self {
         // Fingerprint readers and remote-control tools make such devices.
         let is_real = |device: &&str| !device.lines().any(|line| line.contains("name:") && line.contains("uinput"));
         let real: Vec<&str> = listing.split("add device ").skip(1).filter(is_real).collect();
@@ -69,7 +69,7 @@ impl Devices {
     }
 
     /// For a line such as `/dev/input/event2: EV_KEY KEY_POWER DOWN`.
-    fn shows_person(&self, line: &str) -> bool {
+    pub fn shows_person(&self, line: &str) -> bool {
         let [path, _, code, value] = line.split_whitespace().collect::<Vec<_>>()[..] else { return false };
         let among = |devices: &[String]| devices.iter().any(|device| device == path);
         match (code, value) {

@@ -57,7 +57,7 @@ async fn for_clones(phone: &Phone) -> Result<Vec<u32>> {
 
 /// From lines such as `UserInfo{999:XSpace:800010} running`, and from Android 11 on also
 /// `1: id=10, name=Clone, type=profile.CLONE, flags=PROFILE (parentId=0) (running)`.
-fn candidates(listing: &str) -> Vec<u32> {
+pub(super) fn candidates(listing: &str) -> Vec<u32> {
     let kind_of = |id: u32| {
         let line = listing.lines().find(|line| field(line, "id=") == Some(&format!("{id},")))?;
         line.rsplit_once(", type=")?.1.split(',').next()

@@ -54,7 +54,7 @@ pub(crate) async fn query<'a>(display: impl Into<Display<'a>>) -> Result<WindowS
 }
 
 /// An override, when there is one, follows the physical size.
-fn size_in_use(wm_size: &str) -> Option<Size> {
+pub(super) fn size_in_use(wm_size: &str) -> Option<Size> {
     wm_size.lines().rev().find_map(|line| parse_size(line.split_once("size:")?.1))
 }
 
@@ -63,7 +63,7 @@ impl WindowState {
         Self::parse_display(text, 0)
     }
 
-    fn parse_display(text: &str, display: u32) -> Self {
+    pub(super) fn parse_display(text: &str, display: u32) -> Self {
         let mut state = Self::default();
         let mut on_display = display == 0;
         for line in text.lines().map(str::trim) {

@@ -40,7 +40,7 @@ impl Kept {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Contents {
+pub(super) struct Contents {
     version: u32,
     /// Names this computer's mark, since a phone may have several.
     computer: String,

@@ -3,10 +3,10 @@
 use std::{path::Path, time::Duration};
 
 use phonegate_adb::{Address, Client, State};
-use phonegate_driver::Check;
+use phonegate_driver::{Check, check::warning};
 use serde::Deserialize;
 
-use super::{Link, Registry, checkup::warning, known::Connection, output_of};
+use super::{Link, Registry, known::Connection, output_of};
 use crate::util::lock;
 
 const SERVER_PATIENCE: Duration = Duration::from_secs(2);
@@ -66,7 +66,7 @@ async fn held_by_another_server(registry: &Registry) -> Option<Check> {
 }
 
 /// From the devices for which Windows has no driver.
-fn missing_driver(json: &[u8]) -> Option<Check> {
+pub(super) fn missing_driver(json: &[u8]) -> Option<Check> {
     #[derive(Deserialize)]
     struct Device {
         #[serde(rename = "DeviceID")]

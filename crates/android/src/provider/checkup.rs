@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use phonegate_driver::{Check, Error, Health, Offer};
+use phonegate_driver::{
+    Check, Error,
+    check::{failed, of_vitals, passed, warning},
+};
 
 use super::{Registry, server::Server};
 use crate::{
@@ -22,26 +25,6 @@ const OLDEST_API: u32 = 29;
 pub(crate) const SCRCPY: &str = "scrcpy";
 pub(crate) const COMPANION_INSTALL: &str = "companion_install";
 pub(crate) const COMPANION_REMOVE: &str = "companion_remove";
-
-pub(crate) fn offering(check: Check, id: &str, label: &str) -> Check {
-    Check { offer: Some(Offer { id: id.into(), label: label.into() }), ..check }
-}
-
-pub(crate) fn passed(id: &str, title: &str, detail: impl Into<String>) -> Check {
-    Check { id: id.into(), title: title.into(), health: Health::Ok, detail: detail.into(), fix: None, offer: None }
-}
-
-pub(crate) fn warning(id: &str, title: &str, detail: impl Into<String>, fix: impl Into<String>) -> Check {
-    Check { health: Health::Warning, fix: Some(fix.into()), ..passed(id, title, detail) }
-}
-
-pub(crate) fn failed(id: &str, title: &str, error: Error) -> Check {
-    let (detail, fix) = match error {
-        Error::NeedsSetup(step) => (step.title, Some(step.fix)),
-        other => (other.to_string(), None),
-    };
-    Check { health: Health::Failed, fix, ..passed(id, title, detail) }
-}
 
 pub(super) async fn computer(registry: &Arc<Registry>) -> Vec<Check> {
     let phones = registry.list().await;
@@ -108,15 +91,7 @@ pub(super) async fn phone(phone: &Phone) -> Vec<Check> {
     } else {
         warning("connection", "Connection", system, "Update the phone to Android 10 or later; some steps may fail.")
     }];
-    checks.push(if vitals.locked {
-        warning("lock", "Lock screen", "The phone is locked", "Unlock it. Agents cannot get past the lock screen.")
-    } else {
-        passed("lock", "Lock screen", "Unlocked")
-    });
-    checks.extend(vitals.battery.map(|level| match (level, vitals.charging) {
-        (..15, false) => warning("battery", "Battery", format!("{level}%, not charging"), "Charge the phone."),
-        (_, charging) => passed("battery", "Battery", format!("{level}%{}", if charging { ", charging" } else { "" })),
-    }));
+    checks.extend(of_vitals(vitals));
     checks.push(match input::probe(phone).await {
         Err(error) => failed("input", "Taps and keys", error),
         // These systems can take input without an error and drop it.

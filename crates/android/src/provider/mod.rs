@@ -5,6 +5,7 @@ mod book;
 mod cables;
 pub(crate) mod checkup;
 mod emulators;
+pub(crate) mod fuzz;
 mod known;
 mod mark;
 mod profile;
@@ -26,6 +27,7 @@ use async_trait::async_trait;
 use futures_util::future::join_all;
 use phonegate_driver::{
     Check, Device, DeviceInfo, DeviceState, Emulators, Error, Progress, Provider, Result, SetupStep, Wireless, Wishes,
+    check,
 };
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -151,7 +153,7 @@ impl Provider for AndroidProvider {
         };
         if lock(&self.registry.access).withholds(id) {
             let step = setup::paused();
-            return vec![checkup::warning("connection", "Connection", step.title, step.fix)];
+            return vec![check::warning("connection", "Connection", step.title, step.fix)];
         }
         match self.device(id).await {
             Ok(device) => {
@@ -159,7 +161,7 @@ impl Provider for AndroidProvider {
                 checks.extend(device.checkup().await);
                 checks
             }
-            Err(error) => vec![checkup::failed("connection", "Connection", error)],
+            Err(error) => vec![check::failed("connection", "Connection", error)],
         }
     }
 

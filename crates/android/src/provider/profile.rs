@@ -43,7 +43,7 @@ impl Profile {
         Ok(profile)
     }
 
-    fn parse(getprop: &str) -> Self {
+    pub fn parse(getprop: &str) -> Self {
         let properties: HashMap<&str, &str> = getprop
             .lines()
             .filter_map(|line| line.trim_end().strip_prefix('[')?.strip_suffix(']')?.split_once("]: ["))

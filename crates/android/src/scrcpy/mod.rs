@@ -2,6 +2,7 @@
 
 mod cadence;
 mod control;
+pub(crate) mod fuzz;
 mod server_file;
 mod session;
 mod wire;

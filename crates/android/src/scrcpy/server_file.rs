@@ -7,7 +7,10 @@ use std::{
     time::Duration,
 };
 
-use phonegate_driver::{Check, Error, Progress, Result};
+use phonegate_driver::{
+    Check, Error, Progress, Result,
+    check::{passed, warning},
+};
 use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
@@ -15,9 +18,9 @@ use super::wire::VERSION;
 use crate::{
     Config,
     config::folder_in,
-    provider::checkup::{SCRCPY, offering, passed, warning},
+    provider::checkup::SCRCPY,
     trouble::Trouble,
-    util::{file_error, hex, save_whole},
+    util::{file_error, hex},
 };
 
 /// The release is under 1 MiB.
@@ -100,7 +103,7 @@ impl ServerFile {
     pub(super) fn warning(&self, Trouble { cause, fix, .. }: Trouble) -> Check {
         let download_helps = fix == SET_UP && self.named.is_none();
         let check = warning(SCRCPY, TITLE, format!("Pictures come from screenshots: {cause}"), fix);
-        if download_helps { offering(check, SCRCPY, "Download scrcpy's server") } else { check }
+        if download_helps { check.offering(SCRCPY, "Download scrcpy's server") } else { check }
     }
 
     pub async fn download(&self, progress: Progress<'_>) -> Result<String> {
@@ -122,8 +125,7 @@ impl ServerFile {
         if !self.is_release(&bytes) {
             return Err(failed(&"what came does not have the release's SHA-256, and was thrown away"));
         }
-        let _ = fs::remove_file(&self.downloaded);
-        save_whole(&self.downloaded, &bytes).map_err(|error| file_error(&self.downloaded, error))?;
+        phonegate_files::replace(&self.downloaded, &bytes).map_err(|error| file_error(&self.downloaded, error))?;
         Ok(format!("scrcpy's {VERSION} server is now at {place}."))
     }
 

@@ -81,8 +81,11 @@ impl Sdk {
 }
 
 fn read_ini(path: &Path) -> HashMap<String, String> {
-    let bytes = std::fs::read(path).unwrap_or_default();
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    parse_ini(&std::fs::read(path).unwrap_or_default())
+}
+
+pub(in crate::provider) fn parse_ini(bytes: &[u8]) -> HashMap<String, String> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
     let pairs = text.lines().filter_map(|line| line.split_once('=')).filter(|(_, value)| !value.trim().is_empty());
     pairs.map(|(key, value)| (key.trim().into(), value.trim().into())).collect()
 }

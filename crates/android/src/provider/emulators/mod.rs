@@ -1,6 +1,6 @@
 //! Starting and stopping the person's Android Virtual Devices.
 
-mod avds;
+pub(super) mod avds;
 mod console;
 
 use std::{

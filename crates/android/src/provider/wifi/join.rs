@@ -273,12 +273,12 @@ fn narrow(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).map(narrow).collect()
 }
 
-fn six_digits(text: &str) -> Result<String> {
+pub(in crate::provider) fn six_digits(text: &str) -> Result<String> {
     let code = Some(narrow(text)).filter(|code| code.len() == 6 && code.bytes().all(|byte| byte.is_ascii_digit()));
     code.ok_or_else(|| Error::InvalidArgument("the pairing code is the six digits that the phone shows".into()))
 }
 
-fn host_and_port(text: &str, default_port: Option<u16>) -> Option<(String, u16)> {
+pub(in crate::provider) fn host_and_port(text: &str, default_port: Option<u16>) -> Option<(String, u16)> {
     let text = narrow(text);
     let (host, port) = match text.rsplit_once(':').filter(|_| text.parse::<IpAddr>().is_err()) {
         Some((host, port)) => (host.trim_matches(['[', ']']), port.parse().ok()?),

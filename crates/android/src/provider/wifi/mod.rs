@@ -1,11 +1,11 @@
 //! Phones without a cable: adding them, and bringing them back.
 
 mod dial;
-mod join;
-mod port;
+pub(super) mod join;
+pub(super) mod port;
 mod reconnect;
 mod steps;
-mod tailscale;
+pub(super) mod tailscale;
 
 use std::{
     net::SocketAddr,
@@ -16,15 +16,13 @@ use std::{
 use async_trait::async_trait;
 use phonegate_adb::Announced;
 use phonegate_discovery::{Access, Findings};
-use phonegate_driver::{Check, Error, Invitation, Peer, Result, Sponsor, Stage, Way, Wireless};
+use phonegate_driver::{
+    Check, Error, Invitation, Peer, Result, Sponsor, Stage, Way, Wireless,
+    check::{failed, passed, warning},
+};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    Registry,
-    book::Book,
-    checkup::{failed, passed, warning},
-    known::Standing,
-};
+use super::{Registry, book::Book, known::Standing};
 use crate::{Network, util::lock};
 
 const PAIRING: &str = "_adb-tls-pairing._tcp";

@@ -24,7 +24,7 @@ const RESTART_PATIENCE: Duration = Duration::from_secs(20);
 const INTRODUCTION_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The interfaces and addresses in the output of `ip -o -4 addr`.
-fn interfaces(output: &str) -> impl Iterator<Item = (&str, IpAddr)> {
+pub(in crate::provider) fn interfaces(output: &str) -> impl Iterator<Item = (&str, IpAddr)> {
     output.lines().filter_map(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
         [_, name, "inet", address, ..] => Some((name, address.split('/').next()?.parse().ok()?)),
         _ => None,

@@ -39,12 +39,19 @@ struct Node {
 }
 
 pub(super) async fn phones(programs: &[PathBuf]) -> Result<Vec<Peer>> {
-    let missing = |cause: &str| Error::NeedsSetup(no_tailscale(cause));
     let program = programs.iter().find(|program| program.is_file()).ok_or_else(|| missing("it is not installed"))?;
     let output =
         output_of(program, &["status", "--json"], PATIENCE).await.map_err(|error| missing(&error.to_string()))?;
-    let status: Status = serde_json::from_slice(&output.stdout)
-        .map_err(|_| missing(&format!("it answered {}", gist(&String::from_utf8_lossy(&output.stderr)))))?;
+    phones_in(&output.stdout, &output.stderr)
+}
+
+fn missing(cause: &str) -> Error {
+    Error::NeedsSetup(no_tailscale(cause))
+}
+
+pub(in crate::provider) fn phones_in(json: &[u8], complaint: &[u8]) -> Result<Vec<Peer>> {
+    let status: Status = serde_json::from_slice(json)
+        .map_err(|_| missing(&format!("it answered {}", gist(&String::from_utf8_lossy(complaint)))))?;
     if status.backend_state != "Running" {
         return Err(missing(&format!("its state is {:?}", status.backend_state)));
     }

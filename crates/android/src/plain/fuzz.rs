@@ -1,0 +1,37 @@
+//! Fuzz entries for the readers of shell commands' output.
+
+use bytes::Bytes;
+
+use super::{adjust, apps, input, install, manage, screenshot, status, tasks, touches, users, windows};
+
+pub(crate) fn output(text: &str) {
+    for display in [0, 7] {
+        let state = windows::WindowState::parse_display(text, display);
+        let front = state.front().map_or("", |window| window.page());
+        assert_ne!(state.beneath(front), Some(front));
+        assert!(state.covers().iter().all(|cover| !cover.is_empty()));
+    }
+    assert!(windows::size_in_use(text).is_none_or(|size| !size.rect().is_empty()));
+    assert!(status::parse_vitals(text).battery.is_none_or(|percent| percent <= 100));
+    assert!(status::parse_notifications(text).iter().flat_map(|held| &held.texts).all(|text| !text.is_empty()));
+    for (package, component) in apps::components_in(text) {
+        assert!(component.starts_with(&package) && apps::guessed_names(&package).len() <= 1);
+    }
+    assert_eq!(input::pieces(text).concat(), text);
+    tasks::Claims::default().survey(&tasks::parse(text));
+    users::candidates(text);
+    manage::packages_in(text);
+    screenshot::main_panel(text);
+    adjust::mode_in(text);
+    install::refusal(text);
+    let devices = touches::Devices::parse(text);
+    for line in text.lines() {
+        devices.shows_person(line);
+        manage::without_ids(line);
+    }
+}
+
+pub(crate) fn picture(bytes: &[u8]) {
+    let (_, picture) = screenshot::split_picture(&Bytes::copy_from_slice(bytes));
+    assert!(picture.is_none_or(|picture| picture.starts_with(b"\x89PNG") && picture.ends_with(b"\x60\x82")));
+}
