@@ -10,6 +10,8 @@
 mod ber;
 mod core_device;
 mod error;
+#[doc(hidden)]
+pub mod fuzz;
 mod link;
 mod lockdown;
 mod mux;

@@ -17,6 +17,21 @@ pub struct Facts {
     pub locked: bool,
 }
 
+impl Facts {
+    pub(crate) fn of(values: &Dictionary) -> Result<Self> {
+        let text = |key| values.text(key).unwrap_or_default().to_owned();
+        let version = values.text("ProductVersion").and_then(Version::parse);
+        Ok(Self {
+            name: text("DeviceName"),
+            class: text("DeviceClass"),
+            product: text("ProductType"),
+            version: version.ok_or_else(|| Error::malformed("it gave no iOS version"))?,
+            build: text("BuildVersion"),
+            locked: values.flag("PasswordProtected").unwrap_or(false),
+        })
+    }
+}
+
 pub struct Lockdown {
     stream: PlistStream,
     /// A phone that has dropped our record may start the session, and hang up at the handshake.
@@ -82,16 +97,7 @@ impl Lockdown {
 
     pub async fn facts(&mut self) -> Result<Facts> {
         let values = self.get(None, None).await?.and_then(Value::into_dictionary).unwrap_or_default();
-        let text = |key| values.text(key).unwrap_or_default().to_owned();
-        let version = values.text("ProductVersion").and_then(Version::parse);
-        Ok(Facts {
-            name: text("DeviceName"),
-            class: text("DeviceClass"),
-            product: text("ProductType"),
-            version: version.ok_or_else(|| Error::malformed("it gave no iOS version"))?,
-            build: text("BuildVersion"),
-            locked: values.flag("PasswordProtected").unwrap_or(false),
-        })
+        Facts::of(&values)
     }
 
     /// Whether the passcode is wanted now. A phone without one never reads as locked.

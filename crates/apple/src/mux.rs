@@ -174,7 +174,7 @@ impl MuxEvents {
     }
 }
 
-async fn read(stream: &mut Stream) -> Result<Value> {
+pub(crate) async fn read(stream: &mut Stream) -> Result<Value> {
     let mut header = [0; HEADER];
     stream.read_exact(&mut header).await?;
     let length = u32::from_le_bytes([header[0], header[1], header[2], header[3]]) as usize;
@@ -190,7 +190,7 @@ fn succeeded(reply: &Dictionary) -> Result<()> {
     }
 }
 
-fn event(message: &Value) -> Option<MuxEvent> {
+pub(crate) fn event(message: &Value) -> Option<MuxEvent> {
     match message.text("MessageType")? {
         "Attached" => attached(message).map(MuxEvent::Attached),
         "Detached" => message.number("DeviceID").map(MuxEvent::Detached),

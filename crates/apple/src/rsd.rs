@@ -30,6 +30,10 @@ pub(crate) async fn handshake(directory: &mut Xpc) -> Result<BTreeMap<String, Se
     });
     directory.send(announcement).await?;
     let reply = within(PATIENCE, directory.recv()).await?;
+    services_in(&reply)
+}
+
+pub(crate) fn services_in(reply: &Object) -> Result<BTreeMap<String, Service>> {
     let table = reply.field("Services").and_then(Object::as_dictionary);
     let table = table.ok_or_else(|| Error::malformed("it listed no services"))?;
     Ok(table.iter().filter_map(|(name, entry)| Some((name.clone(), service(entry)?))).collect())

@@ -61,14 +61,14 @@ fn failure(error: io::Error) -> Error {
 }
 
 #[derive(Debug)]
-struct PublicKey {
+pub(crate) struct PublicKey {
     /// The contents of its AlgorithmIdentifier.
     algorithm: Vec<u8>,
     bits: Vec<u8>,
 }
 
 impl PublicKey {
-    fn of(certificate: &[u8]) -> Option<Self> {
+    pub fn of(certificate: &[u8]) -> Option<Self> {
         let signed = Element::first(certificate)?.child(0)?;
         let versioned = signed.child(0)?.tag == EXPLICIT;
         // After the serial number, signature algorithm, issuer, validity and subject.

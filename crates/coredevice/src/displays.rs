@@ -132,7 +132,7 @@ pub(crate) struct Displays {
 
 impl Displays {
     /// While none is lit, the one in use stays so.
-    fn read(reply: &Object, model: &str, before: Option<&Display>) -> Option<Self> {
+    pub fn read(reply: &Object, model: &str, before: Option<&Display>) -> Option<Self> {
         let mut own: Vec<_> = reply.list("displays").iter().filter_map(|entry| Display::read(entry, reply)).collect();
         let stays = |display: &Display| !display.is_lit() && before.is_some_and(|before| before.key() == display.key());
         own.sort_by_cached_key(|display| (!display.is_lit(), !stays(display), !display.primary));

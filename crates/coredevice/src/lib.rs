@@ -5,6 +5,8 @@
 //! list of apps, installing and logs to its caller.
 
 mod displays;
+#[doc(hidden)]
+pub mod fuzz;
 mod hid;
 mod inspector;
 mod native;

@@ -168,7 +168,7 @@ fn forms(item: &Object) -> impl Iterator<Item = (&str, &[u8])> {
     item.list("types").iter().filter_map(Object::as_string).filter_map(|kind| Some((kind, form(item, kind)?)))
 }
 
-fn is_whole(snapshot: &Object) -> bool {
+pub(crate) fn is_whole(snapshot: &Object) -> bool {
     snapshot.list("items").iter().all(|item| forms(item).count() == item.list("types").len())
 }
 

@@ -7,6 +7,8 @@ mod certificates;
 mod cryptex;
 mod developer_mode;
 mod failure;
+#[doc(hidden)]
+pub mod fuzz;
 mod image;
 mod library;
 mod mirror;

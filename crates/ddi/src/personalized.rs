@@ -103,7 +103,7 @@ async fn kept_ticket(link: &Link, files: &Files) -> Option<Vec<u8>> {
     ask(link, request).await.ok()?.remove("ImageSignature")?.into_data()
 }
 
-fn signing_request(identity: &Value, ids: &Dictionary) -> Dictionary {
+pub(crate) fn signing_request(identity: &Value, ids: &Dictionary) -> Dictionary {
     let mut request = dict! {
         "@BBTicket": true,
         "ApProductionMode": true,

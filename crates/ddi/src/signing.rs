@@ -55,22 +55,25 @@ impl Signer {
         request.insert(format!("@{ticket}"), true.into());
         let body = plists::to_xml(&request)?;
         let reply = blocking(move || post(&url, &body)).await?;
+        ticket_in(&reply, ticket, image)
+    }
+}
 
-        // STATUS=0&MESSAGE=SUCCESS&REQUEST_STRING=<a property list>
-        let (head, signed) = reply.split_once("&REQUEST_STRING=").unwrap_or((&reply, ""));
-        let field = |name| head.trim().split('&').find_map(|field| field.strip_prefix(name));
-        match field("STATUS=") {
-            Some("0") => {
-                let signed = plists::parse_dictionary(signed.as_bytes()).unwrap_or_default();
-                signed.data(ticket).map(Into::into).ok_or_else(|| Failure::Signing("its reply has no ticket".into()))
-            }
-            Some(NOT_ELIGIBLE) => Err(Failure::Refused(image.clone().into())),
-            Some(status) => {
-                let said = format!("status {status}, {}", field("MESSAGE=").unwrap_or("with no message"));
-                Err(Failure::Signing(said.chars().filter(|letter| !letter.is_control()).take(200).collect()))
-            }
-            None => Err(Failure::Signing("its reply is unreadable".into())),
+/// From `STATUS=0&MESSAGE=SUCCESS&REQUEST_STRING=<a property list>`.
+pub(crate) fn ticket_in(reply: &str, ticket: &str, image: &Image) -> Result<Vec<u8>> {
+    let (head, signed) = reply.split_once("&REQUEST_STRING=").unwrap_or((reply, ""));
+    let field = |name| head.trim().split('&').find_map(|field| field.strip_prefix(name));
+    match field("STATUS=") {
+        Some("0") => {
+            let signed = plists::parse_dictionary(signed.as_bytes()).unwrap_or_default();
+            signed.data(ticket).map(Into::into).ok_or_else(|| Failure::Signing("its reply has no ticket".into()))
         }
+        Some(NOT_ELIGIBLE) => Err(Failure::Refused(image.clone().into())),
+        Some(status) => {
+            let said = format!("status {status}, {}", field("MESSAGE=").unwrap_or("with no message"));
+            Err(Failure::Signing(said.chars().filter(|letter| !letter.is_control()).take(200).collect()))
+        }
+        None => Err(Failure::Signing("its reply is unreadable".into())),
     }
 }
 

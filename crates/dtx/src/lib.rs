@@ -5,6 +5,8 @@
 pub mod archive;
 mod connection;
 mod error;
+#[doc(hidden)]
+pub mod fuzz;
 pub mod inspector;
 mod instruments;
 pub mod remote_ax;

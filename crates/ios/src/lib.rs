@@ -6,6 +6,8 @@
 mod access;
 mod config;
 mod device;
+#[doc(hidden)]
+pub mod fuzz;
 mod phone;
 mod provider;
 mod runner;

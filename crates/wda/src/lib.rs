@@ -7,6 +7,8 @@
 mod client;
 mod device;
 mod dial;
+#[doc(hidden)]
+pub mod fuzz;
 mod gesture;
 mod http;
 mod journal;

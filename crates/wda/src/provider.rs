@@ -36,7 +36,7 @@ struct State {
 }
 
 /// The MJPEG port is assumed only beside the usual HTTP port.
-fn dial_of(url: &str) -> Option<TcpDial> {
+pub(crate) fn dial_of(url: &str) -> Option<TcpDial> {
     let uri: Uri = url.trim().parse().ok()?;
     let authority = uri.authority().filter(|authority| !authority.as_str().contains('@'))?;
     let http = match authority.port_u16() {

@@ -27,7 +27,10 @@ impl Status {
     /// Changes nothing, and opens no session.
     pub async fn of(dial: &dyn Dial) -> Result<Self> {
         let call = Call::get("/status").within(PATIENCE);
-        let Reply::<Value> { value, session } = http::send(dial, "", &call).await?;
+        Self::read(http::send(dial, "", &call).await?)
+    }
+
+    pub(crate) fn read(Reply { value, session }: Reply<Value>) -> Result<Self> {
         let text = |pointer| value.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         let short = |pointer| text(pointer).chars().filter(|c| !c.is_control()).take(32).collect::<String>();
         if text("/os/name").is_empty() || value.get("build").is_none() {

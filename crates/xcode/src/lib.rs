@@ -2,6 +2,8 @@
 
 mod config;
 mod failures;
+#[doc(hidden)]
+pub mod fuzz;
 mod install;
 mod locate;
 mod program;

@@ -86,7 +86,7 @@ impl Source {
         Ok(source)
     }
 
-    fn read(archive: impl Read) -> io::Result<Self> {
+    pub fn read(archive: impl Read) -> io::Result<Self> {
         let mut archive = tar::Archive::new(GzDecoder::new(archive.take(MAX_BYTES)).take(MAX_BYTES));
         let mut files = BTreeMap::new();
         for entry in archive.entries()? {

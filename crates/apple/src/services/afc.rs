@@ -24,14 +24,18 @@ const READ_ONLY: u64 = 1;
 const CREATE_OR_TRUNCATE: u64 = 3;
 const NO_SPACE: u64 = 18;
 
-pub(super) struct Afc {
+pub(crate) struct Afc {
     stream: Stream,
     sent: u64,
 }
 
 impl Afc {
     pub async fn open(link: &Link, service: &str) -> Result<Self> {
-        Ok(Self { stream: link.service(service).await?, sent: 0 })
+        link.service(service).await.map(Self::over)
+    }
+
+    pub fn over(stream: Stream) -> Self {
+        Self { stream, sent: 0 }
     }
 
     pub async fn make_folder(&mut self, path: &str) -> Result<()> {

@@ -12,6 +12,8 @@ use crate::{Error, Link, Result, dict, plists::Fields, within};
 pub const SAFARI: &str = "com.apple.mobilesafari";
 pub const SPRINGBOARD: &str = "com.apple.springboard";
 const MAX_APPS: usize = 10_000;
+/// Every element of a screen carries a copy of its app's id.
+const MAX_ID_BYTES: usize = 255;
 const PATIENCE: Duration = Duration::from_secs(25);
 const NAMES_PATIENCE: Duration = Duration::from_secs(10);
 const ATTRIBUTES: [&str; 9] = [
@@ -48,7 +50,7 @@ pub struct Bundle {
 impl Bundle {
     /// From an Info.plist, with or without the keys that the installation proxy adds.
     pub fn from_info(info: &Value) -> Option<Self> {
-        let id = info.text("CFBundleIdentifier")?;
+        let id = info.text("CFBundleIdentifier").filter(|id| id.len() <= MAX_ID_BYTES)?;
         let text = |key| info.text(key).unwrap_or_default().to_owned();
         let kind = info.text("ApplicationType").unwrap_or("User");
         let name = ["CFBundleDisplayName", "CFBundleName"].into_iter().find_map(|key| tidy(info.text(key)?));
@@ -179,9 +181,12 @@ async fn browse(link: &Link) -> Result<Vec<Bundle>> {
 async fn home_screen_names(link: &Link) -> Result<HashMap<String, String>> {
     let mut springboard = link.plist_service("com.apple.springboardservices").await?;
     springboard.send(&dict! { "command": "getIconState", "formatVersion": "2" }).await?;
-    let layout = springboard.recv_value().await?;
+    Ok(names_in(&springboard.recv_value().await?))
+}
+
+pub(crate) fn names_in(layout: &Value) -> HashMap<String, String> {
     let mut names = HashMap::new();
-    let mut open = vec![&layout];
+    let mut open = vec![layout];
     while let Some(item) = open.pop() {
         // Pages are arrays, and a folder has pages of its own.
         open.extend(item.as_array().into_iter().flatten().chain(item.list("iconLists")));
@@ -195,5 +200,5 @@ async fn home_screen_names(link: &Link) -> Result<HashMap<String, String>> {
             }
         }
     }
-    Ok(names)
+    names
 }

@@ -33,7 +33,7 @@ pub(super) async fn crashes(link: &Link, app: &Bundle) -> Result<Vec<String>> {
 }
 
 /// A report is a line of JSON that says whose it is, and then more JSON.
-fn summary(report: &[u8], app_id: &str) -> Option<Vec<String>> {
+pub(crate) fn summary(report: &[u8], app_id: &str) -> Option<Vec<String>> {
     let mut parts = serde_json::Deserializer::from_slice(report).into_iter::<Value>();
     let head = parts.next()?.ok().filter(|head| head["bundleID"] == app_id)?;
     let body = parts.next()?.ok()?;

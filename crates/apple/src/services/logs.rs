@@ -54,6 +54,6 @@ async fn live(link: &Link, tunnel: &Tunnel, app: &Bundle, listen: Duration) -> R
 }
 
 /// From `Dec 26 07:00:00 iPhone Name(Library)[123] <Notice>: text`.
-fn writer(entry: &str) -> Option<u32> {
+pub(crate) fn writer(entry: &str) -> Option<u32> {
     entry.split_once("] <")?.0.rsplit_once('[')?.1.parse().ok()
 }

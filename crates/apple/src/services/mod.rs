@@ -1,11 +1,11 @@
 //! What the phone's services do, each as a small function.
 
-mod afc;
-mod catalog;
-mod crashes;
+pub(crate) mod afc;
+pub(crate) mod catalog;
+pub(crate) mod crashes;
 mod install;
-mod logs;
-mod processes;
+pub(crate) mod logs;
+pub(crate) mod processes;
 mod profiles;
 mod status;
 

@@ -92,11 +92,15 @@ fn pid(token: &Object) -> Option<u32> {
 pub async fn processes(tunnel: &Tunnel) -> Result<Vec<Process>> {
     let request = Request::feature("com.apple.coredevice.feature.listprocesses").repeatable();
     let output = tunnel.invoke(APP_SERVICE, request).await?;
+    Ok(processes_in(&output))
+}
+
+pub(crate) fn processes_in(output: &Object) -> Vec<Process> {
     let process = |token: &Object| {
         let url = token.field("executableURL")?.text("relative")?;
         Some(Process { pid: pid(token)?, path: unescaped(url.strip_prefix("file://").unwrap_or(url)) })
     };
-    Ok(output.list("processTokens").iter().filter_map(process).collect())
+    output.list("processTokens").iter().filter_map(process).collect()
 }
 
 pub async fn kill(tunnel: &Tunnel, pid: u32) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The CoreDevice tunnel: bare IPv6 packets over one lockdown service, with TCP and UDP run here.
 
-mod packets;
+pub(crate) mod packets;
 mod stack;
 mod tcp;
 mod udp;
@@ -32,7 +32,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Granted {
+pub(crate) struct Granted {
     client_parameters: Ours,
     server_address: Ipv6Addr,
     #[serde(rename = "serverRSDPort")]
@@ -142,7 +142,7 @@ impl fmt::Debug for Tunnel {
     }
 }
 
-async fn handshake(stream: &mut Stream, mtu: u16) -> Result<Granted> {
+pub(crate) async fn handshake(stream: &mut Stream, mtu: u16) -> Result<Granted> {
     let request = serde_json::json!({ "type": "clientHandshakeRequest", "mtu": mtu }).to_string();
     stream.write_all(&[&MAGIC[..], &(request.len() as u16).to_be_bytes(), request.as_bytes()].concat()).await?;
     stream.flush().await?;

@@ -16,7 +16,7 @@ const SYN: u8 = 2;
 const MAX_OUTGOING: usize = 64;
 
 /// The length of the packet at the start of `bytes`, once all of it is there.
-pub(super) fn whole_packet(bytes: &[u8]) -> Result<Option<usize>> {
+pub(crate) fn whole_packet(bytes: &[u8]) -> Result<Option<usize>> {
     let Some(header) = bytes.first_chunk::<IP_HEADER>() else { return Ok(None) };
     if header[0] >> 4 != 6 {
         return Err(Error::malformed("the tunnel carried something other than IPv6"));
@@ -27,7 +27,7 @@ pub(super) fn whole_packet(bytes: &[u8]) -> Result<Option<usize>> {
 
 /// Lowers the segment size that the phone offers, so that we send it small packets, which it
 /// survives, while it still sends us large ones.
-pub(super) fn limit_segments(packet: &mut [u8]) {
+pub(crate) fn limit_segments(packet: &mut [u8]) {
     let Some((ip, tcp)) = packet.split_at_mut_checked(IP_HEADER) else { return };
     if ip[6] != TCP || tcp.len() < TCP_HEADER || tcp[13] & SYN == 0 {
         return;

@@ -2,7 +2,7 @@
 
 mod connection;
 mod message;
-mod session;
+pub(crate) mod session;
 
 pub use connection::Xpc;
 pub use idevice::xpc::{Dictionary, XPCObject as Object};

@@ -35,14 +35,14 @@ const PADDED: u8 = 8;
 const MAX_STREAMS_SETTING: u16 = 3;
 const WINDOW_SETTING: u16 = 4;
 
-pub(super) struct Outgoing {
+pub(crate) struct Outgoing {
     /// `None` for a file, which gets a stream of its own.
     pub stream: Option<u32>,
     pub parts: VecDeque<Bytes>,
     pub written: oneshot::Sender<()>,
 }
 
-pub(super) struct Session {
+pub(crate) struct Session {
     pub input: BytesMut,
     pub output: BytesMut,
     /// The phone has sent its settings.

@@ -53,7 +53,7 @@ impl Inner {
     }
 }
 
-fn element(stop: &Stop, app: &str) -> Option<Element> {
+pub(super) fn element(stop: &Stop, app: &str) -> Option<Element> {
     let Caption { label, value, traits, is_tab } = Caption::parse(&stop.caption);
     let role = if is_tab { roles::TAB_ROLE } else { 0 };
     let item = Item { label, value: Some(value), traits, role, identifier: stop.identifier.clone(), ..Item::default() };

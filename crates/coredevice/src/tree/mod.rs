@@ -4,6 +4,7 @@ mod apps;
 mod captions;
 mod field;
 mod frames;
+pub(crate) mod fuzz;
 mod layout;
 mod overlays;
 mod race;

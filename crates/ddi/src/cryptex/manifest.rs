@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// What the manifest gives a mount.
-pub(super) struct Cryptex {
+pub(crate) struct Cryptex {
     pub to_sign: Dictionary,
     pub properties: Object,
     pub nonce_domain: u64,
@@ -28,7 +28,7 @@ pub(super) fn load(image: &Image) -> Result<Cryptex> {
     describe(identity, files).ok_or_else(|| image.damaged("its manifest does not describe its cryptex"))
 }
 
-fn describe(identity: &Value, files: [Bytes; 4]) -> Option<Cryptex> {
+pub(crate) fn describe(identity: &Value, files: [Bytes; 4]) -> Option<Cryptex> {
     let (version, preauthorized) =
         (identity.text("Cryptex1,Version")?, identity.text("Cryptex1,PreauthorizationVersion")?);
     let (subtype, nonce_domain) = (number(identity, "Cryptex1,SubType")?, number(identity, "Cryptex1,NonceDomain")?);

@@ -1,6 +1,6 @@
 //! cryptexd's way, for phones from iOS 27.
 
-mod manifest;
+pub(crate) mod manifest;
 
 use std::time::Duration;
 
@@ -27,7 +27,7 @@ async fn call(tunnel: &Tunnel, routine: &str, arguments: Object) -> Result<Objec
     results(routine, tunnel.xpc(CRYPTEXD).await?.request(request, PATIENCE).await?)
 }
 
-fn results(routine: &str, reply: Object) -> Result<Object> {
+pub(crate) fn results(routine: &str, reply: Object) -> Result<Object> {
     if let Some(error) = reply.field("cferr") {
         let said = error.field("cferr_userinfo").and_then(|info| info.text("NSLocalizedDescription"));
         let code = error.integer("cferr_code").unwrap_or_default();
@@ -110,7 +110,7 @@ pub(crate) async fn mount(job: &Job<'_>) -> Result<Change> {
 }
 
 /// It comes after two bytes of version, and its length comes last.
-fn bare_nonce(wrapped: &[u8]) -> Option<&[u8]> {
+pub(crate) fn bare_nonce(wrapped: &[u8]) -> Option<&[u8]> {
     let (rest, length) = wrapped.split_last_chunk()?;
     rest.get(2..)?.get(..u32::from_le_bytes(*length) as usize)
 }

@@ -65,7 +65,7 @@ impl Handle {
         (self.pid, self.id)
     }
 
-    pub(super) fn of(object: &Value) -> Option<Self> {
+    pub(crate) fn of(object: &Value) -> Option<Self> {
         let raw = object.get("rawElementData").as_data().filter(|raw| raw.len() <= MAX_RAW_BYTES);
         Some(Self {
             pid: object.get("pid").as_int()?,
@@ -127,7 +127,7 @@ pub struct Item {
 }
 
 impl Item {
-    pub(super) fn of(handle: Handle, attributes: &Value) -> Option<Self> {
+    pub(crate) fn of(handle: Handle, attributes: &Value) -> Option<Self> {
         let mut item = Self { handle, ..Self::default() };
         let (mut attributed, mut children, mut in_order) = ("", &[][..], &[][..]);
         for (number, value) in attributes.entries() {

@@ -10,7 +10,7 @@ use crate::archive::Value;
 const AUTOMATION: &str = "enabling automation mode";
 
 #[derive(Default)]
-pub(super) struct Progress {
+pub(crate) struct Progress {
     /// The `XCTWaiter` that waits for automation to be allowed, and since when.
     waiter: Option<(String, Instant)>,
     began: bool,

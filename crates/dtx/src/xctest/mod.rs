@@ -1,7 +1,7 @@
 //! Running a UI test bundle, such as WebDriverAgent's, through testmanagerd as on iOS 17.4 and later.
 
 mod configuration;
-mod log;
+pub(crate) mod log;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -5,7 +5,7 @@ mod checks;
 mod chores;
 mod follower;
 mod presence;
-mod records;
+pub(crate) mod records;
 mod restart;
 mod tracker;
 

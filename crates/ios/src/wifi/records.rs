@@ -16,7 +16,7 @@ const LARGEST_RECORD: u64 = 1 << 20;
 
 /// Whether the phone of a pair record may be behind an announcement. From iOS 26.4 the name holds a
 /// private address, and only a tag fits. That names the computer, so it may fit several of its phones.
-pub(super) fn fits(service: &Service, host_id: &str, wifi_mac: Option<&str>) -> bool {
+pub(crate) fn fits(service: &Service, host_id: &str, wifi_mac: Option<&str>) -> bool {
     let is_tag = |key: &str| key.split('#').next().is_some_and(|key| key.eq_ignore_ascii_case("authTag"));
     let tags: Vec<&[u8]> = service.text.iter().filter(|(key, _)| is_tag(key)).map(|(_, tag)| &tag[..]).collect();
     let has_tag = |identifier| idevice::mdns::txt_record_matches(host_id.as_bytes(), identifier, &tags);

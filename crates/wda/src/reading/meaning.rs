@@ -9,6 +9,8 @@ use crate::source::{Item, Tree};
 const ROW_ITEMS: usize = 64;
 /// A longer label is not searched for repeats, to stay linear.
 const LONGEST_REPEAT: usize = 4096;
+/// In characters. Each switch in a row gets a copy of it.
+const LONGEST_TITLE: usize = 256;
 const MOST_BLANKS: usize = 32;
 
 /// What an item has from those around it.
@@ -89,7 +91,10 @@ fn tidy_switches(tree: &mut Tree) {
         if let Some(cell) = cell.filter(|_| tree.items[index].label.is_empty()) {
             let texts =
                 tree.shown_in(cell).take(ROW_ITEMS).map(|(_, inner)| inner).filter(|inner| inner.kind == "StaticText");
-            let title = texts.chain([&tree.items[cell]]).next().map(|titled| titled.label.clone());
+            let title = texts
+                .chain([&tree.items[cell]])
+                .next()
+                .map(|titled| titled.label.chars().take(LONGEST_TITLE).collect());
             tree.items[index].label = title.unwrap_or_default();
         }
     }

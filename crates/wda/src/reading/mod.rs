@@ -6,7 +6,7 @@ mod meaning;
 mod pad;
 mod viewport;
 
-use phonegate_driver::Result;
+use phonegate_driver::{Error, Result};
 use phonegate_screen::{App, MAX_TREE_BYTES, Rect, Screen, TreeTooLarge, Unread, Window, elements};
 
 pub(crate) use back::back_button;
@@ -15,6 +15,9 @@ pub(crate) use viewport::{Panel, Viewport};
 
 use crate::SPRINGBOARD;
 use crate::source::{TYPE_PREFIX, Tree};
+
+/// In bytes. Every element gets a copy of it.
+const LONGEST_APP_ID: usize = 255;
 
 /// Whether a saved file is WebDriverAgent's, rather than another tool's.
 pub fn is_source(bytes: &[u8]) -> bool {
@@ -36,6 +39,9 @@ pub fn inspect(bytes: &[u8]) -> Result<Screen> {
 
 /// `tree` has been placed, and `focus` is where the field with the cursor is.
 pub(crate) fn screen_of(tree: &mut Tree, viewport: Viewport, app_id: &str, focus: Option<Rect>) -> Result<Screen> {
+    if app_id.len() > LONGEST_APP_ID {
+        return Err(Error::Failed("WebDriverAgent names the app by an id that is too long to be one".into()));
+    }
     let keyboard = cover::Keyboard::of(tree, viewport);
     cover::cut_off_what_is_covered(tree, viewport, keyboard.as_ref());
     let nodes = meaning::nodes(tree, focus);

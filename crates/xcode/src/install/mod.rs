@@ -1,7 +1,7 @@
 //! Putting the helper on an iPhone.
 
-mod phones;
-mod signing;
+pub(crate) mod phones;
+pub(crate) mod signing;
 
 use std::{
     fmt,

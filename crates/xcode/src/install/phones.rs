@@ -13,7 +13,7 @@ use crate::{
     xcodebuild::RUNNER,
 };
 
-pub(super) struct Phone {
+pub(crate) struct Phone {
     pub udid: String,
     pub name: String,
     in_reach: bool,
@@ -57,7 +57,7 @@ pub(super) async fn choose(xcode: &Xcode, scratch: &Path, wanted: Option<&str>) 
     }
 }
 
-fn phone(device: &Value) -> Option<Phone> {
+pub(crate) fn phone(device: &Value) -> Option<Phone> {
     let text = |pointer| device.pointer(pointer).and_then(Value::as_str);
     // From Xcode 27, Simulators are listed too.
     if text("/hardwareProperties/platform") != Some("iOS") || text("/hardwareProperties/reality") == Some("simulated") {

@@ -27,7 +27,7 @@ pub(super) const HOST_SUFFIX: &str = ".xctrunner";
 const SIGNING_PATIENCE: std::time::Duration = std::time::Duration::from_secs(120);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Team {
+pub(crate) struct Team {
     pub id: String,
     pub name: String,
 }
@@ -51,7 +51,12 @@ pub(super) async fn teams(config: &Config) -> Result<Vec<Team>> {
         return Ok(Vec::new());
     }
     let all = ask(system(config, "security").args(["find-certificate", "-a", "-p", "-c", DEVELOPMENT])).await?;
-    let mut teams: Vec<Team> = String::from_utf8_lossy(&all)
+    Ok(teams_in(&String::from_utf8_lossy(&all), &valid))
+}
+
+/// Of the PEM certificates whose fingerprints are in the `valid` lines.
+pub(crate) fn teams_in(certificates: &str, valid: &[&str]) -> Vec<Team> {
+    let mut teams: Vec<Team> = certificates
         .split_inclusive("-----END CERTIFICATE-----")
         .filter_map(|text| Some(pem::decode_vec(text.trim().as_bytes()).ok()?.1))
         .filter(|certificate| valid.iter().any(|line| line.contains(&fingerprint(certificate))))
@@ -59,11 +64,11 @@ pub(super) async fn teams(config: &Config) -> Result<Vec<Team>> {
         .collect();
     teams.sort();
     teams.dedup_by(|one, other| one.id == other.id);
-    Ok(teams)
+    teams
 }
 
 /// The ten letters in a certificate's name are the person's, not the team's.
-fn team_of(certificate: &[u8]) -> Option<Team> {
+pub(crate) fn team_of(certificate: &[u8]) -> Option<Team> {
     let subject = Certificate::from_der(certificate).ok()?.tbs_certificate.subject;
     let part = |kind| {
         let part = subject.0.iter().flat_map(|parts| parts.0.iter()).find(|part| part.oid == kind)?;
@@ -89,7 +94,7 @@ pub(super) fn only_team(mut teams: Vec<Team>) -> Result<String> {
 }
 
 /// Both become build settings, in which other characters have meanings.
-pub(super) fn validate(team: Option<&str>, bundle_id: Option<&str>) -> Result<()> {
+pub(crate) fn validate(team: Option<&str>, bundle_id: Option<&str>) -> Result<()> {
     if let Some(team) = team.filter(|team| !is_team(team)) {
         return Err(Error::InvalidArgument(format!("{team:?} is no team id, which is ten capitals and digits")));
     }
@@ -118,7 +123,7 @@ pub(super) fn bundle_id(wanted: Option<&str>, present: Option<&Present>, team: &
 }
 
 /// Of an id that [`bundle_id`] made up.
-pub(super) fn team_in(bundle_id: &str) -> Option<&str> {
+pub(crate) fn team_in(bundle_id: &str) -> Option<&str> {
     bundle_id.strip_prefix("phonegate.")?.split('.').next().filter(|team| is_team(team))
 }
 

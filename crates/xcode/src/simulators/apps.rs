@@ -12,7 +12,7 @@ use phonegate_apple::{
     services::{Bundle, Catalog, SPRINGBOARD},
 };
 use phonegate_driver::{Acted, Error, Result};
-use plist::{Dictionary, Value};
+use plist::Value;
 use tokio::{process::Command, sync::Mutex};
 use tokio_util::sync::CancellationToken;
 
@@ -131,7 +131,7 @@ impl Apps<'_> {
 
 /// `simctl` leaves out an app's link schemes, which its own Info.plist has.
 fn bundle(listed: Value) -> Option<Bundle> {
-    let mut info: Dictionary = plist::from_file(Path::new(listed.text("Path")?).join("Info.plist")).unwrap_or_default();
+    let mut info = names::dictionary_at(&Path::new(listed.text("Path")?).join("Info.plist"));
     let is_hidden = listed.number("IsHidden") == Some(1);
     // The list's form has no types, so a name such as 2048 reads as a number.
     info.extend(listed.into_dictionary()?.into_iter().filter(|(_, value)| !matches!(value, Value::Integer(_))));

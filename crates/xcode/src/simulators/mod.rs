@@ -3,9 +3,9 @@
 mod apps;
 mod build;
 mod device;
-mod names;
+pub(crate) mod names;
 mod runner;
-mod survey;
+pub(crate) mod survey;
 
 use std::{
     collections::{BTreeSet, HashMap},

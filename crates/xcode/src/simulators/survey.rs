@@ -19,7 +19,7 @@ const IOS_RUNTIME: &str = "com.apple.CoreSimulator.SimRuntime.iOS-";
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Simulator {
+pub(crate) struct Simulator {
     pub udid: String,
     pub name: String,
     /// Such as "Shutdown", "Booting" or "Booted".
@@ -95,7 +95,7 @@ impl Surveyor {
 }
 
 /// iPhones and iPads whose runtime is there.
-fn parse(listing: &[u8]) -> Result<Vec<Simulator>> {
+pub(crate) fn parse(listing: &[u8]) -> Result<Vec<Simulator>> {
     #[derive(Deserialize)]
     struct Listing {
         devices: BTreeMap<String, Vec<Simulator>>,
