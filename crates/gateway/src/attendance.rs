@@ -7,9 +7,10 @@ use phonegate_driver::{Device, Error};
 use phonegate_history::TaskId;
 use phonegate_policy::Scope;
 
+use crate::ending::Ending;
 use crate::gateway::Shared;
 use crate::phones::{Control, Phone};
-use crate::tasks::{Display, Ending, Task};
+use crate::tasks::{Display, Task};
 
 const WATCH_RETRY: Duration = Duration::from_secs(2);
 

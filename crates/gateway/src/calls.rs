@@ -9,10 +9,11 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use crate::desk::{CALL_LIMIT, Visit};
+use crate::ending::Ending;
 use crate::gateway::Shared;
 use crate::request::{Command, Request};
 use crate::step::Run;
-use crate::tasks::{Ending, Task};
+use crate::tasks::Task;
 use crate::{Caller, Gateway, Reply, Status};
 
 impl Gateway {

@@ -9,20 +9,24 @@ use futures_util::future::{BoxFuture, Shared as SharedFuture};
 use phonegate_driver::Picture;
 use phonegate_media::Bitmap;
 use phonegate_screen::{Rect, Size};
+use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::phones::Phone;
 use crate::recording::Cue;
+use crate::scale::Scale;
 use crate::sight::Sight;
 use crate::tasks::Task;
-use crate::{Reply, Status};
+use crate::{Reply, Status, darkroom};
 
 /// The longer side of a picture on a card or in the history.
 const SNAPSHOT_SIDE: u32 = 960;
 const SNAPSHOT_QUALITY: u8 = 75;
 /// How long input waits for a snapshot that it would spoil.
 const SHUTTER_WAIT: Duration = Duration::from_millis(300);
+/// A picture of another shape is of a screen that has turned, where the masks would miss.
+const MAX_DISTORTION: f64 = 0.1;
 
 /// A screenshot as the phone gave it, not yet fit to be seen.
 pub(crate) struct Negative {
@@ -49,32 +53,22 @@ pub(crate) async fn shoot(phone: &Phone, sight: &Sight) -> Result<Negative, Repl
 }
 
 impl Negative {
-    /// Paints over what is hidden, and hands the picture to `print`, off the runtime's threads.
+    /// Paints over what is hidden, and hands the picture to `print`, on a blocking thread of `runtime`.
     pub async fn develop<T: Send + 'static>(
         self,
+        runtime: Handle,
         print: impl FnOnce(Bitmap) -> phonegate_media::Result<T> + Send + 'static,
     ) -> Result<T, Reply> {
         let unreadable = |error: &dyn std::fmt::Display| {
             Reply::new(Status::Internal, format!("The phone's picture could not be used: {error}"))
         };
-        let developing = tokio::task::spawn_blocking(move || {
+        let developing = runtime.spawn_blocking(move || {
             let mut bitmap = Bitmap::decode(&self.picture.bytes).map_err(|error| unreadable(&error))?;
-            let across = f64::from(bitmap.size().width) / f64::from(self.screen.width);
-            let down = f64::from(bitmap.size().height) / f64::from(self.screen.height);
-            // Another shape means that the screen has turned, and the masks would miss.
-            if !(0.9..1.1).contains(&(across / down)) {
+            let to_picture = Scale::new(self.screen, bitmap.size());
+            if to_picture.distortion() > MAX_DISTORTION {
                 return Err(changed_meanwhile());
             }
-            for area in self.black_out {
-                let near = |edge: i32, scale: f64| (f64::from(edge) * scale).floor() as i32;
-                let far = |edge: i32, scale: f64| (f64::from(edge) * scale).ceil() as i32;
-                bitmap.black_out(Rect::new(
-                    near(area.left, across),
-                    near(area.top, down),
-                    far(area.right, across),
-                    far(area.bottom, down),
-                ));
-            }
+            self.black_out.into_iter().for_each(|area| bitmap.black_out(to_picture.covering(area)));
             print(bitmap).map_err(|error| unreadable(&error))
         });
         developing.await.map_err(|error| unreadable(&error))?
@@ -123,10 +117,12 @@ impl Task {
         let (phone, of, shutter, recorder) =
             (self.phone.clone(), sight.clone(), shot.clone().drop_guard(), self.recorder.clone());
         let making = self.writers.spawn(async move {
+            let _place = darkroom::place_in_queue()?;
             let negative = timeout(Duration::from_secs(5), shoot(&phone, &of)).await.ok()?.ok()?;
             drop(shutter);
             let (taken, size) = (Instant::now(), snapshot_size(of.raw.size));
-            let picture = negative.develop(move |bitmap| bitmap.scaled(size)?.to_jpeg(SNAPSHOT_QUALITY)).await.ok()?;
+            let print = move |bitmap: Bitmap| bitmap.scaled(size)?.to_jpeg(SNAPSHOT_QUALITY);
+            let picture = negative.develop(darkroom::handle(), print).await.ok()?;
             if of.shown.may_record {
                 let _ = recorder.try_send(Cue::Still { picture: picture.clone(), taken });
             }

@@ -12,11 +12,12 @@ use tokio::sync::mpsc;
 
 use crate::cards::{Card, Subject};
 use crate::desk::{Operation, Visit};
+use crate::ending::Ending;
 use crate::gateway::Shared;
 use crate::ocr::Ocr;
 use crate::phones::Phone;
 use crate::request::{Connect, Request};
-use crate::tasks::{Display, Ending, Task, paused};
+use crate::tasks::{Display, Task, paused};
 use crate::{Caller, Reply, Status, recording};
 
 const NO_PHONE: &str = "No phone is connected. The person plugs one in (an Android phone with USB debugging turned on); `phonegate doctor` tells what is missing.";

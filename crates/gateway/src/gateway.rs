@@ -10,11 +10,12 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::cards::Cards;
+use crate::ending::Ending;
 use crate::ocr::Reader;
 use crate::person::Touch;
 use crate::phones::Phones;
 use crate::settings::Settings;
-use crate::tasks::{Ending, Tasks};
+use crate::tasks::Tasks;
 use crate::{Home, Tokens, upkeep};
 
 /// Renders a task as one HTML page, for `phone_release {export}`.

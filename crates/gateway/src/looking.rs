@@ -67,7 +67,7 @@ impl Shared {
             };
             Ok((image, Some(saved)))
         };
-        camera::shoot(phone, sight).await?.develop(print).await
+        camera::shoot(phone, sight).await?.develop(tokio::runtime::Handle::current(), print).await
     }
 
     pub async fn list_files(&self, task: &Task) -> Result<Reply, Reply> {

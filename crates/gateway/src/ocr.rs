@@ -4,11 +4,10 @@ use parking_lot::Mutex;
 use phonegate_driver::{Device, Picture};
 use phonegate_media::Bitmap;
 use phonegate_ocr::{Engine, Pixels};
-use phonegate_screen::{OcrLine, Rect, Screen, Size};
+use phonegate_screen::{OcrLine, Screen, Size};
 use tokio::sync::OnceCell;
 
-/// An encoder rounds a frame's sides. A greater change of shape means that the screen has turned.
-const SHAPE_SLACK: f64 = 0.02;
+use crate::scale::Scale;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ocr {
@@ -49,8 +48,8 @@ impl Reader {
             None => read(engine, picture.clone()).await.map_err(|error| error.to_string())?,
         };
         *last.0.lock() = Some((picture, size, lines.clone()));
-        let to_screen = scaling(size, screen.size).ok_or("the screen turned meanwhile")?;
-        lines.iter_mut().for_each(|line| line.bounds = to_screen(line.bounds));
+        let to_screen = Scale::of_same_shape(size, screen.size).ok_or("the screen turned meanwhile")?;
+        lines.iter_mut().for_each(|line| line.bounds = to_screen.nearest(line.bounds));
         Ok(lines)
     }
 }
@@ -59,14 +58,4 @@ async fn read(engine: &Engine, picture: Picture) -> std::io::Result<(Size, Vec<O
     let bitmap =
         tokio::task::spawn_blocking(move || Bitmap::decode(&picture.bytes)).await?.map_err(std::io::Error::other)?;
     Ok((bitmap.size(), Box::pin(engine.read(Pixels { size: bitmap.size(), rgb: bitmap.rgb().into() })).await?))
-}
-
-/// Maps areas between a screen and a picture of it. `None` when their shapes differ.
-pub(crate) fn scaling(from: Size, to: Size) -> Option<impl Fn(Rect) -> Rect> {
-    let across = f64::from(to.width) / f64::from(from.width);
-    let down = f64::from(to.height) / f64::from(from.height);
-    let scaled = |edge: i32, by: f64| (f64::from(edge) * by).round() as i32;
-    ((across / down - 1.0).abs() <= SHAPE_SLACK).then_some(move |Rect { left, top, right, bottom }| {
-        Rect::new(scaled(left, across), scaled(top, down), scaled(right, across), scaled(bottom, down))
-    })
 }

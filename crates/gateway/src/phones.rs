@@ -14,8 +14,8 @@ use tokio::sync::{OnceCell, watch};
 use tokio::time::Instant;
 
 use crate::attendance::Told;
+use crate::keypad::KeypadCheck;
 use crate::ocr::LastRead;
-use crate::unpictured::Unpictured;
 
 /// Who has the phone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ pub(crate) struct Phone {
     /// Held through an attempt to unlock.
     pub unlocking: tokio::sync::Mutex<()>,
     pub last_ocr: LastRead,
-    pub unpictured: Unpictured,
+    pub keypad: KeypadCheck,
     /// Counts input, to tell whether a picture is of the screen that was read.
     pub inputs: AtomicU64,
     apps: Mutex<Arc<Apps>>,
@@ -193,7 +193,7 @@ impl Phones {
                     told: tokio::sync::Mutex::default(),
                     unlocking: tokio::sync::Mutex::default(),
                     last_ocr: LastRead::default(),
-                    unpictured: Unpictured::default(),
+                    keypad: KeypadCheck::default(),
                     inputs: AtomicU64::default(),
                     apps: Mutex::default(),
                     device: OnceCell::new(),

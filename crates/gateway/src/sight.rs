@@ -188,7 +188,7 @@ impl Shared {
         let redact = |raw: &Screen| standing.policy.redact(&standing.context(notifications.as_deref()), raw);
         let (mut shown, mut ocr_failure) = (redact(&raw), None);
         let may_look = ocr != Ocr::Never && shown.may_ocr && !raw.locked && !raw.asleep;
-        if phone.unpictured.mark(&**device, &mut raw, may_look).await {
+        if phone.keypad.mark(&**device, &mut raw, may_look).await {
             shown = redact(&raw);
         }
         let ocr_is_due = ocr == Ocr::Everywhere || (ocr == Ocr::WhereNeeded && !raw.unread.areas.is_empty());

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -12,101 +11,18 @@ use phonegate_history::TaskId;
 use phonegate_policy::{Grant, Policy};
 use phonegate_screen::{Event, Size, View};
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::camera::Snapshot;
 use crate::desk::Desk;
-use crate::gateway::Shared;
+use crate::ending::Ending;
 use crate::phones::Phone;
 use crate::recording::Cue;
 use crate::request::Connect;
 use crate::step::Recipes;
-use crate::{Reply, Status};
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum Door {
-    Process(u64),
-    Shell,
-    Token,
-}
-
-/// Who makes a call. It does not depend on any MCP session.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Caller {
-    agent: String,
-    door: Door,
-}
-
-impl Caller {
-    fn new(agent: &str, door: Door) -> Self {
-        let agent: String = agent.chars().filter(|c| !c.is_control()).take(64).collect();
-        let agent = agent.trim();
-        Self { agent: if agent.is_empty() { "unnamed" } else { agent }.into(), door }
-    }
-
-    /// A new `phonegate mcp` process. Tell the gateway when it has gone.
-    pub fn process(agent: &str) -> Self {
-        static PROCESSES: AtomicU64 = AtomicU64::new(0);
-        Self::new(agent, Door::Process(PROCESSES.fetch_add(1, Ordering::Relaxed)))
-    }
-
-    /// Every `phonegate call` under this name.
-    pub fn shell(agent: &str) -> Self {
-        Self::new(agent, Door::Shell)
-    }
-
-    /// Whoever shows this agent's token.
-    pub fn token(agent: &str) -> Self {
-        Self::new(agent, Door::Token)
-    }
-
-    pub(crate) fn shows_token(&self) -> bool {
-        self.door == Door::Token
-    }
-
-    pub fn agent(&self) -> &str {
-        &self.agent
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Ending {
-    Released { outcome: String, summary: Option<String> },
-    Stopped,
-    Idle,
-    CallerGone,
-    PhoneGone,
-    DisplayLost,
-    Shutdown,
-}
-
-impl Ending {
-    fn outcome(&self) -> &str {
-        match self {
-            Self::Released { outcome, .. } => outcome,
-            Self::Stopped | Self::Shutdown => "stopped",
-            Self::Idle | Self::CallerGone => "abandoned",
-            Self::PhoneGone | Self::DisplayLost => "disconnected",
-        }
-    }
-
-    pub fn reply(&self) -> Reply {
-        let (status, why) = match self {
-            Self::Stopped => return Reply::new(Status::Stopped, "The person stopped the task."),
-            Self::Shutdown => return Reply::new(Status::Stopped, "The gateway is shutting down."),
-            Self::PhoneGone => (Status::DeviceOffline, "The task ended, because the phone was gone for 60 s."),
-            Self::DisplayLost => {
-                (Status::NotFound, "The task ended, because its hidden display could not be had again.")
-            }
-            Self::Idle => (Status::NotFound, "The task ended after 10 idle minutes."),
-            Self::Released { .. } | Self::CallerGone => (Status::NotFound, "You have no task on a phone."),
-        };
-        Reply::new(status, why).advice("Call phone_connect to start a task.")
-    }
-}
+use crate::{Caller, Reply, Status};
 
 /// The screen as the agent last got it.
 pub(crate) struct Shown {
@@ -196,7 +112,7 @@ impl Task {
             last_step: None,
             snapshot: None,
         };
-        let (agent, started) = (caller.agent.clone(), Timestamp::now());
+        let (agent, started) = (caller.agent().to_owned(), Timestamp::now());
         Self {
             id,
             agent,
@@ -234,7 +150,7 @@ impl Task {
     /// Whether it is `caller`'s, or has just become so because the same agent was started again.
     pub fn passes_to(&self, caller: &Caller) -> bool {
         let mut state = self.state.lock();
-        if state.caller_gone.is_some() && self.agent == caller.agent {
+        if state.caller_gone.is_some() && self.agent == caller.agent() {
             (state.caller, state.caller_gone, state.shown) = (caller.clone(), None, None);
         }
         state.caller == *caller
@@ -288,51 +204,5 @@ impl Tasks {
         if let Some(desk) = self.lobby.lock().remove(caller) {
             desk.withdraw();
         }
-    }
-}
-
-impl Shared {
-    /// No input is sent for the task once this returns. The handle ends when the phone has been
-    /// put back and the history is complete.
-    pub fn end_task(self: &Arc<Self>, task: &Arc<Task>, ending: Ending) -> Option<JoinHandle<()>> {
-        let (caller, knows_secrets) = {
-            let mut state = task.state.lock();
-            if state.ending.is_some() {
-                return None;
-            }
-            (state.ending, state.snapshot) = (Some(ending.clone()), None);
-            (state.caller_gone.is_none().then(|| state.caller.clone()), !state.opened.is_empty() || state.used_secret)
-        };
-        task.over.cancel();
-        self.tasks.ended.lock().extend(caller.map(|caller| (caller, ending.clone())));
-        self.tasks.running.lock().retain(|running| running.id != task.id);
-        self.mark_changed();
-        let (shared, task) = (self.clone(), task.clone());
-        Some(self.chores.spawn(async move {
-            task.desk.clear().await;
-            task.writers.close();
-            task.writers.wait().await;
-            shared.tell_driver(&task.phone).await;
-            let closing = tokio::task::spawn_blocking(move || {
-                // A summary of work in a bank would be that bank's text, and one of a flow may repeat its inputs.
-                let summary = match (&ending, shared.settings.latest()) {
-                    (Ending::Released { summary: Some(summary), .. }, Some(policy)) if !knows_secrets => {
-                        Some(policy.mask_text(summary))
-                    }
-                    _ => None,
-                };
-                if let Ok(history) = shared.history() {
-                    let _ = shared.recorded(history.end_task(
-                        task.id,
-                        ending.outcome(),
-                        summary.as_deref(),
-                        Timestamp::now(),
-                    ));
-                }
-                shared.apply_retention();
-                shared.mark_changed();
-            });
-            let _ = closing.await;
-        }))
     }
 }

@@ -8,8 +8,9 @@ use phonegate_driver::DeviceState;
 use phonegate_history::Retention;
 use tokio::time::{Instant, sleep};
 
+use crate::ending::Ending;
 use crate::gateway::Shared;
-use crate::tasks::{Ending, Task};
+use crate::tasks::Task;
 
 const TICK: Duration = Duration::from_secs(1);
 const IDLE_LIMIT: Duration = Duration::from_secs(600);

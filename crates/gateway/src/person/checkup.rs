@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use futures_util::future::join_all;
+use phonegate_driver::check::{passed, warning};
 use phonegate_driver::{Check, Health, Progress, SetupStep};
 use serde::{Deserialize, Serialize};
 
@@ -67,9 +68,8 @@ impl Gateway {
 
     fn own_checks(&self) -> [Check; 2] {
         let check = |id: &str, title: &str, problems: Vec<String>, fix: &str| {
-            let (health, fix) =
-                if problems.is_empty() { (Health::Ok, None) } else { (Health::Failed, Some(fix.into())) };
-            Check { id: id.into(), title: title.into(), health, detail: problems.join(" "), fix, offer: None }
+            let line = passed(id, title, problems.join(" "));
+            if problems.is_empty() { line } else { Check { health: Health::Failed, fix: Some(fix.into()), ..line } }
         };
         let history = self.0.history_problem.lock().iter().cloned().collect();
         [
@@ -84,13 +84,12 @@ impl Gateway {
     }
 
     async fn ocr_check(&self) -> Check {
-        let (health, detail, fix) = match self.0.ocr.engine().await {
-            Ok(engine) => (Health::Ok, engine.name(), None),
+        match self.0.ocr.engine().await {
+            Ok(engine) => passed("ocr", "OCR", engine.name()),
             Err(missing) => {
-                (Health::Warning, "Text that an app draws itself cannot be read".into(), Some(format!("{missing}.")))
+                warning("ocr", "OCR", "Text that an app draws itself cannot be read", format!("{missing}."))
             }
-        };
-        Check { id: "ocr".into(), title: "OCR".into(), health, detail, fix, offer: None }
+        }
     }
 
     /// The platforms of the person's own phones come first.

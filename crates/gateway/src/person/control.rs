@@ -7,9 +7,9 @@ use phonegate_driver::Steering;
 use phonegate_policy::{Agent, Grant, edit};
 
 use super::{Answer, Control, Refusal, Subject};
+use crate::ending::Ending;
 use crate::gateway::Shared;
 use crate::phones::Phone;
-use crate::tasks::Ending;
 use crate::{Gateway, MAX_TEXT_CHARS};
 
 impl Shared {

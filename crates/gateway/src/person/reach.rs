@@ -25,8 +25,9 @@ impl Gateway {
             .ok_or_else(|| Error::Unsupported("this phone has no Wi-Fi".into()))
     }
 
+    /// Those of the first platform that has any.
     pub fn emulators(&self) -> Result<&dyn Emulators> {
-        self.0.phones.providers().find_map(|provider| provider.emulators()).ok_or_else(|| unsupported("emulators"))
+        self.emulator_kinds().next().ok_or_else(|| unsupported("emulators"))
     }
 
     /// Those of every platform. It fails only when no platform can list any.

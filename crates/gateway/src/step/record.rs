@@ -6,13 +6,14 @@ use jiff::Timestamp;
 use phonegate_driver::Action;
 use phonegate_history::{Moment, NewStep, StepId, StepResult, Target};
 use phonegate_policy::{Kind, Verdict};
-use phonegate_screen::ViewOptions;
+use phonegate_screen::{Point, ViewOptions};
 use tokio::time::Instant;
 
 use super::aim::Aim;
 use super::{Run, words};
 use crate::camera::snapshot_size;
 use crate::request::Act;
+use crate::scale::Scale;
 use crate::sight::Sight;
 use crate::{Reply, Status};
 
@@ -78,9 +79,7 @@ impl Entry {
         let may_keep_intent = !self.private && !after_bank;
         row.intent = self.intent.as_deref().filter(|_| may_keep_intent).map(|intent| policy.mask_text(intent));
         if let Some(&point) = aim.path.first() {
-            let (screen, picture) = (sight.raw.size, snapshot_size(sight.raw.size));
-            let scaled = |at: i32, to: u32, from: u32| (f64::from(at) * f64::from(to) / f64::from(from.max(1))) as i32;
-            let (x, y) = (scaled(point.x, picture.width, screen.width), scaled(point.y, picture.height, screen.height));
+            let Point { x, y } = Scale::new(sight.raw.size, snapshot_size(sight.raw.size)).point(point);
             row.point = Some(phonegate_history::Point { x, y });
             let given = |text: &String| (!text.is_empty()).then(|| text.clone());
             row.target = words::touched(sight, point).map(|element| Target {

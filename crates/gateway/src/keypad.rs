@@ -6,10 +6,12 @@ use phonegate_driver::Device;
 use phonegate_media::Bitmap;
 use phonegate_screen::{Rect, Screen, States};
 
-use crate::ocr::scaling;
+use crate::scale::Scale;
 
 /// Most of a keypad: a digit may also stand elsewhere on the page.
 const MIN_BLANK_KEYS: usize = 8;
+/// More than any keypad's page has.
+const MAX_ELEMENTS: usize = 100;
 
 /// What the last picture of a keypad showed.
 struct Finding {
@@ -27,9 +29,9 @@ struct Page {
 }
 
 #[derive(Default)]
-pub(crate) struct Unpictured(Mutex<Option<Finding>>);
+pub(crate) struct KeypadCheck(Mutex<Option<Finding>>);
 
-impl Unpictured {
+impl KeypadCheck {
     /// A keypad that shows is looked at once. One that did not is looked at on each read that may
     /// take a picture, since it may only have been fading in. Says whether anything was marked.
     pub async fn mark(&self, device: &dyn Device, screen: &mut Screen, may_look: bool) -> bool {
@@ -58,17 +60,14 @@ impl Unpictured {
     }
 }
 
-/// More than any keypad's page has.
-const MAX_ELEMENTS: usize = 100;
-
 async fn blank_elements(device: &dyn Device, screen: &Screen, keys: Vec<Rect>) -> Option<Vec<Rect>> {
     let (picture, size) = (device.glimpse().await.ok()?, screen.size);
     let labelled = screen.elements.iter().filter(|element| !element.label.is_empty());
     let others: Vec<Rect> = labelled.take(MAX_ELEMENTS).map(|element| element.bounds).collect();
     let looking = tokio::task::spawn_blocking(move || {
         let bitmap = Bitmap::decode(&picture.bytes).ok()?;
-        let to_picture = scaling(size, bitmap.size())?;
-        let is_blank = |area: &Rect| bitmap.is_flat(to_picture(*area));
+        let to_picture = Scale::of_same_shape(size, bitmap.size())?;
+        let is_blank = |area: &Rect| bitmap.is_flat(to_picture.nearest(*area));
         let unseen = keys.iter().filter(|key| is_blank(key)).count() >= MIN_BLANK_KEYS;
         Some(keys.into_iter().chain(others).filter(|area| unseen && is_blank(area)).collect())
     });

@@ -1,0 +1,49 @@
+//! Who makes a call.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Door {
+    Process(u64),
+    Shell,
+    Token,
+}
+
+/// Who makes a call. It does not depend on any MCP session.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Caller {
+    agent: String,
+    door: Door,
+}
+
+impl Caller {
+    fn new(agent: &str, door: Door) -> Self {
+        let agent: String = agent.chars().filter(|c| !c.is_control()).take(64).collect();
+        let agent = agent.trim();
+        Self { agent: if agent.is_empty() { "unnamed" } else { agent }.into(), door }
+    }
+
+    /// A new `phonegate mcp` process. Tell the gateway when it has gone.
+    pub fn process(agent: &str) -> Self {
+        static PROCESSES: AtomicU64 = AtomicU64::new(0);
+        Self::new(agent, Door::Process(PROCESSES.fetch_add(1, Ordering::Relaxed)))
+    }
+
+    /// Every `phonegate call` under this name.
+    pub fn shell(agent: &str) -> Self {
+        Self::new(agent, Door::Shell)
+    }
+
+    /// Whoever shows this agent's token.
+    pub fn token(agent: &str) -> Self {
+        Self::new(agent, Door::Token)
+    }
+
+    pub(crate) fn shows_token(&self) -> bool {
+        self.door == Door::Token
+    }
+
+    pub fn agent(&self) -> &str {
+        &self.agent
+    }
+}
