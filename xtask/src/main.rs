@@ -4,12 +4,13 @@ mod companion;
 mod dist;
 mod licences;
 mod programs;
+mod soak;
 mod suites;
 
 use std::io::Error;
 use std::process::{Command, ExitCode};
 
-const USAGE: &str = "usage: cargo xtask test | bench | dist | companion [--check | --test]";
+const USAGE: &str = "usage: cargo xtask test | bench | soak [--help] | dist | companion [--check | --test]";
 
 fn cargo_command() -> Command {
     let mut command = Command::new(env!("CARGO"));
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.split_first().map(|(command, rest)| (command.as_str(), rest)) {
         Some(("test", [])) => suites::test(),
         Some(("bench", [])) => suites::bench(),
+        Some(("soak", rest)) => soak::start(rest),
         Some(("dist", [])) => dist::build(),
         Some(("companion", rest)) => companion::run(rest),
         _ => Err(Error::other(USAGE)),

@@ -49,6 +49,8 @@ pub fn bench() -> Result<()> {
         println!("\n{example}");
         run(Command::new(built("release/examples", example)).current_dir(root()))?;
     }
+    println!("\ncrowd_figures");
+    run(&mut Command::new(built("release", "crowd_figures")))?;
     println!();
     npm("bench", "release", "the figures beside mobile-mcp")
 }

@@ -63,6 +63,11 @@ impl Iphone {
 
     pub fn clear_log(&self) {
         self.handset().with(Model::clear_inputs);
+        self.clear_requests();
+    }
+
+    /// Leaves the inputs.
+    pub fn clear_requests(&self) {
         self.update(|log: &mut Log| *log = Log::default());
     }
 

@@ -66,6 +66,9 @@ pub struct Status {
     /// How many wait for the person.
     pub cards: usize,
     pub problems: Vec<String>,
+    /// How many are alive in its runtime. A leak shows here.
+    #[serde(default)]
+    pub async_tasks: usize,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -123,6 +123,7 @@ impl Request {
                     phones: overview.phones,
                     cards: overview.cards.len(),
                     problems: overview.problems,
+                    async_tasks: tokio::runtime::Handle::current().metrics().num_alive_tasks(),
                 })?
             }
             Ask::OpenBrowser => alerts::open_browser(console)?.into(),

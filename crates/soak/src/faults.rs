@@ -1,0 +1,102 @@
+//! Carrying out the plan. A fault counts only when an agent has felt it.
+
+use anyhow::Result;
+use futures_util::future::try_join_all;
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use crate::PATIENCE;
+use crate::agent::{Agent, Tally};
+use crate::plan::{Fault, Length, Strike};
+use crate::rig::Rig;
+
+pub struct Faults<'a> {
+    rig: &'a Rig,
+    agents: &'a [Agent<'a>],
+    /// One for each phone, held while it is struck.
+    phone_turns: Vec<tokio::sync::Mutex<()>>,
+    /// Held while adb or the gateway is struck.
+    computer_turn: tokio::sync::Mutex<()>,
+    felt: Mutex<Vec<(Fault, Instant)>>,
+}
+
+/// Says whether it came about.
+async fn until(agent: &Agent<'_>, holds: impl FnMut(&Tally) -> bool) -> bool {
+    timeout(PATIENCE, agent.tally.subscribe().wait_for(holds)).await.is_ok()
+}
+
+impl<'a> Faults<'a> {
+    pub fn new(rig: &'a Rig, agents: &'a [Agent<'a>]) -> Self {
+        let phone_turns = agents.iter().map(|_| tokio::sync::Mutex::default()).collect();
+        Self { rig, agents, phone_turns, computer_turn: tokio::sync::Mutex::default(), felt: Mutex::default() }
+    }
+
+    /// Returns when the last fault is over.
+    pub async fn run(&self, plan: &[Strike], length: Length) -> Result<()> {
+        let began = Instant::now();
+        match length {
+            Length::EveryFaultOnce => try_join_all(plan.iter().map(|strike| self.strike(strike))).await?,
+            Length::Timed(span) => {
+                let on_time = async |strike: &Strike| {
+                    sleep_until(began + strike.at).await;
+                    self.strike(strike).await
+                };
+                tokio::join!(try_join_all(plan.iter().map(on_time)), sleep(span)).0?
+            }
+        };
+        Ok(())
+    }
+
+    /// With the time at which each ended.
+    pub fn felt(&self) -> Vec<(Fault, Instant)> {
+        self.felt.lock().clone()
+    }
+
+    async fn strike(&self, strike: &Strike) -> Result<()> {
+        let (agent, rig) = (&self.agents[strike.phone], self.rig);
+        let _phone_turn = self.phone_turns[strike.phone].lock().await;
+        let _computer_turn = match strike.fault {
+            Fault::AdbRestart | Fault::GatewayKill => Some(self.computer_turn.lock().await),
+            _ => None,
+        };
+        // An agent that never gets back to work is the verdict's to report.
+        if !until(agent, |tally| tally.is_at_work && tally.is_calling).await {
+            return Ok(());
+        }
+        if strike.fault != Fault::AgentDeath {
+            sleep(strike.into_call).await;
+        }
+        let before = *agent.tally.borrow();
+        let fails_a_call = async || {
+            sleep(strike.lasts).await;
+            until(agent, |tally| tally.failed_calls > before.failed_calls).await
+        };
+        let was_felt = match strike.fault {
+            Fault::Unplug(_) => {
+                agent.phone.set_unplugged(true);
+                (fails_a_call().await, agent.phone.set_unplugged(false)).0
+            }
+            Fault::Hang(_) => {
+                agent.phone.set_hung(true);
+                let holds_a_call = until(agent, |tally| tally.is_calling).await;
+                sleep(strike.lasts).await;
+                agent.phone.set_hung(false);
+                holds_a_call
+            }
+            Fault::AgentDeath => {
+                *agent.doom.lock() = Some(strike.into_call);
+                until(agent, |tally| tally.deaths > before.deaths).await
+            }
+            Fault::AdbRestart => {
+                rig.adb.kill().await?;
+                (fails_a_call().await, rig.adb.start().await?).0
+            }
+            Fault::GatewayKill => {
+                rig.kill_gateway().await?;
+                (fails_a_call().await, rig.start_gateway().await?).0
+            }
+        };
+        self.felt.lock().extend(was_felt.then(|| (strike.fault, Instant::now())));
+        Ok(())
+    }
+}
