@@ -1,6 +1,7 @@
 //! `phonegate practice`.
 
 use anyhow::{Context, Result};
+use phonegate_practice::model::apps::Dish;
 use phonegate_practice::{Adbd, AndroidPhone, Config, Latency};
 use serde_json::json;
 
@@ -19,6 +20,11 @@ pub async fn android(options: PracticeAndroid) -> Result<()> {
         latency,
         faults: options.fault,
         ..Config::default()
+    });
+    phone.edit(|phone| {
+        phone.size = options.size.unwrap_or(phone.size);
+        let special = Dish { name: "Daily special", cents: 990 };
+        phone.apps.lunchbox.menu.splice(0..0, vec![special; options.new_dishes.into()]);
     });
     if let Some(nodes) = options.nodes {
         phone.show_benchmark(nodes.into());

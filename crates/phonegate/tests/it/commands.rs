@@ -172,6 +172,9 @@ async fn mistakes_get_their_fix_and_start_no_gateway() {
         (&["serve", "--http", "7470"], "127.0.0.1:7470"),
         (&["practice", "android", "--listen", "5599"], "127.0.0.1:5599"),
         (&["practice", "android", "--listen", "127.0.0.1:0", "--fault", "rain"], "dump-no-xml"),
+        (&["practice", "android", "--listen", "127.0.0.1:0", "--size", "900"], "such as 900x1600"),
+        (&["practice", "android", "--listen", "127.0.0.1:0", "--size", "2000x1600"], "upright"),
+        (&["practice", "android", "--listen", "127.0.0.1:0", "--new-dishes", "1001"], "1000"),
     ] {
         let complaint = computer.complaint(arguments).await;
         assert!(complaint.contains(fix), "{arguments:?}: {complaint}");

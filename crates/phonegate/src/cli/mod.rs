@@ -1,12 +1,15 @@
 //! The commands and their options.
 
+mod history;
+mod practice;
+
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use phonegate_agents::Client;
-use phonegate_history::TaskId;
-use phonegate_practice::Fault;
-use phonegate_practice_iphone::Version;
+
+pub use history::History;
+pub use practice::{Ios, Pace, Practice, PracticeAndroid, PracticeIphone};
 
 /// Lets an AI agent use your own phone over MCP, while you watch, approve and take over.
 #[derive(Parser)]
@@ -182,48 +185,6 @@ pub enum Agents {
 }
 
 #[derive(Subcommand)]
-pub enum History {
-    /// List tasks, newest first
-    List {
-        /// Only tasks with all of these words
-        #[arg(long, value_name = "WORDS")]
-        search: Option<String>,
-        #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=i64::from(phonegate_history::MAX_PAGE)))]
-        limit: u32,
-        /// Only tasks older than this one
-        #[arg(long, value_name = "TASK")]
-        before: Option<TaskId>,
-        #[command(flatten)]
-        listing: Listing,
-    },
-    /// Print a task's steps
-    Show {
-        task: TaskId,
-        #[command(flatten)]
-        listing: Listing,
-    },
-    /// Write a task as one self-contained HTML report, or as JSON
-    Export {
-        /// With --json it may be left out, for every task
-        #[arg(required_unless_present = "json")]
-        task: Option<TaskId>,
-        /// A new file to write, instead of standard output
-        #[arg(long, short, value_name = "FILE")]
-        output: Option<PathBuf>,
-        #[command(flatten)]
-        listing: Listing,
-    },
-    /// Delete a task, with its pictures and recording
-    Delete { task: TaskId },
-    /// Delete every task that has ended
-    Wipe {
-        /// It cannot be undone
-        #[arg(long, required = true)]
-        yes: bool,
-    },
-}
-
-#[derive(Subcommand)]
 pub enum Companion {
     /// Install or update the app
     Install { device: Option<String> },
@@ -269,120 +230,4 @@ pub struct IphoneHelper {
     /// Sign with the profiles on this Mac, and ask nothing of Apple
     #[arg(long)]
     pub local_signing: bool,
-}
-
-#[derive(Subcommand)]
-pub enum Practice {
-    /// An Android phone that `adb connect ADDR` reaches
-    Android(PracticeAndroid),
-    /// An iPhone behind a usbmuxd at ADDR. Lines on standard input act as its person
-    Iphone(PracticeIphone),
-}
-
-#[derive(Args)]
-pub struct PracticeAndroid {
-    /// Such as 127.0.0.1:5599; port 0 takes a free one
-    #[arg(long, value_name = "ADDR")]
-    pub listen: String,
-    /// Print one line of JSON when ready
-    #[arg(long)]
-    pub json: bool,
-    /// From 29 (Android 10) to 37
-    #[arg(long, default_value_t = 34, value_parser = clap::value_parser!(u32).range(29..=37))]
-    pub api: u32,
-    #[arg(long, default_value = "PRACTICE01")]
-    pub serial: String,
-    #[arg(long, value_enum, default_value_t = Pace::Zero)]
-    pub latency: Pace,
-    /// Switch a fault on
-    #[arg(long, value_parser = fault)]
-    pub fault: Vec<Fault>,
-    /// Start locked, with this PIN
-    #[arg(long)]
-    pub pin: Option<String>,
-    /// Start on a screen of this many nodes
-    #[arg(long, value_parser = clap::value_parser!(u16).range(10..))]
-    pub nodes: Option<u16>,
-}
-
-#[derive(Args)]
-pub struct PracticeIphone {
-    /// Such as 127.0.0.1:27099; port 0 takes a free one
-    #[arg(long, value_name = "ADDR")]
-    pub listen: String,
-    /// Print one line of JSON when ready, and one for each line of standard input
-    #[arg(long)]
-    pub json: bool,
-    #[arg(long, value_enum, default_value_t = Ios::Eighteen)]
-    pub ios: Ios,
-    /// Start as from the factory, with a made-up developer disk image and a server that signs it
-    #[arg(long)]
-    pub fresh: bool,
-    /// Whether WebDriverAgent is installed [default: true below iOS 27]
-    #[arg(long)]
-    pub helper: Option<bool>,
-    /// Also answer at this address of the computer, once the phone's Wi-Fi connections are on
-    #[arg(long, value_name = "IP")]
-    pub wifi: Option<std::net::IpAddr>,
-    #[arg(long)]
-    pub udid: Option<String>,
-    #[arg(long, value_enum, default_value_t = Pace::Zero)]
-    pub latency: Pace,
-    /// Switch a fault on
-    #[arg(long, value_parser = iphone_fault)]
-    pub fault: Vec<phonegate_practice_iphone::Fault>,
-    /// Start locked, with this passcode
-    #[arg(long)]
-    pub pin: Option<String>,
-    /// Start on a screen of this many nodes
-    #[arg(long, value_parser = clap::value_parser!(u16).range(10..))]
-    pub nodes: Option<u16>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Ios {
-    /// Too old to be used
-    #[value(name = "17.3")]
-    TooOld,
-    /// Driven through WebDriverAgent
-    #[value(name = "18")]
-    Eighteen,
-    /// Driven with nothing installed
-    #[value(name = "27")]
-    TwentySeven,
-}
-
-impl From<Ios> for Version {
-    fn from(ios: Ios) -> Self {
-        match ios {
-            Ios::TooOld => Self::IOS_17_3,
-            Ios::Eighteen => Self::IOS_18,
-            Ios::TwentySeven => Self::IOS_27,
-        }
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Pace {
-    /// It answers at once
-    Zero,
-    /// It takes about as long as a real phone
-    Modelled,
-}
-
-fn iphone_fault(name: &str) -> Result<phonegate_practice_iphone::Fault, String> {
-    name.parse().map_err(|_| {
-        let known = phonegate_practice_iphone::Fault::ALL.iter();
-        format!(
-            "the faults are{}",
-            known.map(|fault| format!("\n  {fault}: {}", fault.description())).collect::<String>()
-        )
-    })
-}
-
-fn fault(name: &str) -> Result<Fault, String> {
-    name.parse().map_err(|_| {
-        let known = Fault::ALL.iter().map(|fault| format!("\n  {fault}: {}", fault.description()));
-        format!("the faults are{}", known.collect::<String>())
-    })
 }
