@@ -8,6 +8,7 @@
 //! allocate whatever length a phone names.
 
 mod ber;
+pub mod capture;
 mod core_device;
 mod error;
 #[doc(hidden)]

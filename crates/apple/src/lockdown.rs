@@ -2,7 +2,9 @@
 
 use plist::{Dictionary, Value};
 
-use crate::{Distrust, Error, LABEL, PairRecord, PlistStream, Result, Stream, Version, dict, plists::Fields, tls};
+use crate::{
+    Distrust, Error, LABEL, PairRecord, PlistStream, Result, Stream, Version, capture, dict, plists::Fields, tls,
+};
 
 /// What a phone says of itself. Outside a session, it leaves some of it out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -97,6 +99,7 @@ impl Lockdown {
 
     pub async fn facts(&mut self) -> Result<Facts> {
         let values = self.get(None, None).await?.and_then(Value::into_dictionary).unwrap_or_default();
+        capture::heard_plist(&capture::LOCKDOWN, &values);
         Facts::of(&values)
     }
 

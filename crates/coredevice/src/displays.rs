@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use phonegate_apple::Request;
+use phonegate_apple::capture::heard_xpc;
 use phonegate_apple::xpc::{Fields, Object};
 use phonegate_driver::{Error, Framing, Result};
 use phonegate_media::MAX_SIDE;
@@ -10,6 +11,7 @@ use phonegate_screen::{Point, Size};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
+use crate::capture;
 use crate::phone::Phone;
 
 const SERVICE: &str = "com.apple.coredevice.deviceinfo";
@@ -186,6 +188,7 @@ impl DisplayInfo {
         let request = Request::feature("com.apple.coredevice.feature.getdisplayinfo").repeatable();
         let asking = self.phone.tunnel.invoke(SERVICE, request.within(self.phone.patience(PATIENCE)));
         let reply = Box::pin(asking).await.map_err(|error| self.phone.failure(error))?;
+        heard_xpc(&capture::DISPLAYS, &reply);
         let before = self.known().map(|displays| displays.in_use);
         let displays = Displays::read(&reply, &self.phone.options.model, before.as_ref())
             .ok_or_else(|| Error::Failed("the phone lists no display of its own. Restart it".into()))?;

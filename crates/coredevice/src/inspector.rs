@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use phonegate_apple::{Link, Tunnel};
 use phonegate_driver::{
     Acted, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Result, Settle, Settled, Steering,
-    VideoFeed, Vitals,
+    VideoFeed, Vitals, trail,
 };
 use phonegate_media::{Bitmap, LivePicture};
 use phonegate_screen::{Screen, Size};
@@ -133,6 +133,8 @@ impl Device for InspectorDevice {
     }
 
     async fn notifications(&self) -> Result<Vec<Notification>> {
+        trail::took("banners of the last read");
+
         Ok(self.reader.notifications())
     }
 

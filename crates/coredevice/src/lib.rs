@@ -4,6 +4,7 @@
 //! [`InspectorDevice`] can look and launch. Each works over one link and its tunnel, and leaves the
 //! list of apps, installing and logs to its caller.
 
+pub mod capture;
 mod displays;
 #[doc(hidden)]
 pub mod fuzz;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use phonegate_apple::xpc::{Dictionary, Fields, Object};
 use phonegate_apple::{Error, Result, Xpc, within, xpc};
+use phonegate_driver::trail;
 use tokio::sync::Mutex;
 use uuid::Uuid;
 
@@ -134,6 +135,8 @@ impl Pasteboard {
     /// The phone closes an idle connection, so a request that meets that is sent once more. One
     /// that ran out of time is not.
     async fn request(&self, request: Object) -> Result<Object> {
+        trail::took("pasteboard");
+
         let mut kept = self.connection.lock().await;
         let patience = self.phone.patience(PATIENCE);
         loop {

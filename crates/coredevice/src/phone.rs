@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use phonegate_apple::services::{self, Launch};
 use phonegate_apple::{self as apple, Link, Tunnel};
-use phonegate_driver::{Acted, Action, Error, Permit, Result};
+use phonegate_driver::{Acted, Action, Error, Permit, Result, trail};
 use phonegate_screen::{App, Screen, Size};
 
 use crate::Options;
@@ -49,6 +49,7 @@ impl Phone {
         if self.tunnel.is_closed() {
             return Some(Err(apple::Error::Gone("the tunnel closed".into()).into()));
         }
+        trail::took("app service");
         Some(match Box::pin(services::launch(&self.tunnel, &launch)).await {
             Ok(_) => Ok(Acted::default()),
             Err(error @ (apple::Error::Gone(_) | apple::Error::TimedOut(_) | apple::Error::Malformed(_))) => {

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use phonegate_apple::xpc::{Fields, Object};
 use phonegate_apple::{Request, xpc};
-use phonegate_driver::{Error, Picture, PictureFormat, Result};
+use phonegate_driver::{Error, Picture, PictureFormat, Result, trail};
 use phonegate_dtx::Instruments;
 use phonegate_media::Bitmap;
 use tokio::time::{Instant, timeout};
@@ -70,7 +70,7 @@ impl Screenshots {
         let late = || Err(Error::Failed("the phone took no screenshot in time".into()));
         let taken = timeout(self.patience(INSTRUMENTS_PATIENCE), taking).await.unwrap_or_else(|_| late());
         *self.instruments_failed.lock() = taken.is_err().then(Instant::now);
-        taken.inspect_err(|_| self.close())
+        taken.inspect(|_| trail::took("instruments")).inspect_err(|_| self.close())
     }
 
     async fn by_capture(&self, display: Option<&str>) -> Result<Picture> {
@@ -82,7 +82,7 @@ impl Screenshots {
             .repeatable();
         let output = self.phone.tunnel.invoke(CAPTURE_SERVICE, request).await;
         let output = output.map_err(|error| self.phone.failure(error))?;
-        png(Bytes::copy_from_slice(output.data("image").unwrap_or_default()))
+        png(Bytes::copy_from_slice(output.data("image").unwrap_or_default())).inspect(|_| trail::took("screen capture"))
     }
 }
 

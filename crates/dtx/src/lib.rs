@@ -3,6 +3,7 @@
 //! Every client takes a stream that is already open to its service, whose name is the client's `SERVICE`.
 
 pub mod archive;
+pub mod capture;
 mod connection;
 mod error;
 #[doc(hidden)]

@@ -4,6 +4,7 @@
 //! phone's device opens a session on demand, by the link and the way that hold at that moment.
 
 mod access;
+pub mod capture;
 mod config;
 mod device;
 #[doc(hidden)]

@@ -4,6 +4,7 @@
 //! catalog, link schemes, installing and logs belong to whoever wraps it. [`UrlProvider`] offers
 //! the WebDriverAgents that something else runs.
 
+pub mod capture;
 mod client;
 mod device;
 mod dial;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Error, Result};
-use serde_json::Value;
+use phonegate_driver::{Error, Result, trail};
+use serde_json::{Value, json};
 
-use crate::Dial;
 use crate::http::{self, Call, Reply};
+use crate::{Dial, capture};
 
 /// Newer ones answer at once. In older ones the question waits behind a read of the screen.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -27,7 +27,9 @@ impl Status {
     /// Changes nothing, and opens no session.
     pub async fn of(dial: &dyn Dial) -> Result<Self> {
         let call = Call::get("/status").within(PATIENCE);
-        Self::read(http::send(dial, "", &call).await?)
+        let reply: Reply<Value> = http::send(dial, "", &call).await?;
+        trail::heard(capture::STATUS.kind, || json!({ "value": reply.value }).to_string().into());
+        Self::read(reply)
     }
 
     pub(crate) fn read(Reply { value, session }: Reply<Value>) -> Result<Self> {

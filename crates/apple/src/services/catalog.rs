@@ -4,10 +4,10 @@ use std::{collections::HashMap, time::Duration};
 
 use phonegate_driver::InstalledApp;
 use phonegate_screen::App;
-use plist::Value;
+use plist::{Dictionary, Value};
 
 use super::INSTALLATION_PROXY;
-use crate::{Error, Link, Result, dict, plists::Fields, within};
+use crate::{Error, Link, Result, capture, dict, plists::Fields, within};
 
 pub const SAFARI: &str = "com.apple.mobilesafari";
 pub const SPRINGBOARD: &str = "com.apple.springboard";
@@ -168,7 +168,8 @@ async fn browse(link: &Link) -> Result<Vec<Bundle>> {
     let mut bundles = Vec::new();
     loop {
         let page = proxy.recv().await?;
-        bundles.extend(page.list("CurrentList").iter().filter_map(Bundle::from_info));
+        capture::heard_plist(&capture::APPS, &page);
+        bundles.extend(bundles_in(&page));
         if bundles.len() > MAX_APPS {
             return Err(Error::Malformed(format!("it lists more than {MAX_APPS} apps")));
         }
@@ -176,6 +177,10 @@ async fn browse(link: &Link) -> Result<Vec<Bundle>> {
             return Ok(bundles);
         }
     }
+}
+
+pub(crate) fn bundles_in(page: &Dictionary) -> impl Iterator<Item = Bundle> {
+    page.list("CurrentList").iter().filter_map(Bundle::from_info)
 }
 
 async fn home_screen_names(link: &Link) -> Result<HashMap<String, String>> {

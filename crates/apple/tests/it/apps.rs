@@ -16,6 +16,12 @@ use crate::{bench, soon};
 
 const LUNCHBOX: &str = "dev.practice.lunchbox";
 
+#[test]
+fn an_id_longer_than_any_apps_is_none() {
+    let of = |length| Bundle::from_info(&dict! { "CFBundleIdentifier": "a".repeat(length) }.into());
+    assert!(of(255).is_some() && of(256).is_none());
+}
+
 #[tokio::test]
 async fn apps_go_by_their_home_screen_names() {
     let bench = bench().await;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use phonegate_apple::xpc::{Fields, Object};
 use phonegate_apple::{Result, Xpc, xpc};
+use phonegate_driver::trail;
 use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -42,6 +43,8 @@ pub struct Keyboard {
 
 impl Keyboard {
     pub async fn press(&self, chord: impl Into<Chord>) -> Result<()> {
+        trail::took("HID keyboard");
+
         let Chord(modifier, key) = chord.into();
         let held = Vec::from_iter(modifier);
         let both = [&held[..], &[key]].concat();

@@ -10,6 +10,7 @@ use std::time::Duration;
 use idevice::core_device::{DIGITIZER_SURFACE_MAIN_TOUCHSCREEN, TouchscreenContact, build_multitouch_report};
 use phonegate_apple::xpc::{Dictionary, Fields, Object};
 use phonegate_apple::{Error, Result, Xpc, within, xpc};
+use phonegate_driver::trail;
 use tokio::time::{Instant, sleep};
 
 pub use self::keyboard::{Keyboard, Keyboards};
@@ -99,6 +100,8 @@ impl Hand {
 
     /// Puts a finger down, moves it or lifts it, at a place on the panel.
     pub async fn touch(&mut self, finger: usize, place: (u16, u16), down: bool, at: Instant) -> Result<()> {
+        trail::took("HID touch");
+
         *self.fingers.get_mut(finger).ok_or_else(|| Error::Invalid("there are two fingers".into()))? = Some(place);
         let contacts = (0..).zip(self.fingers).filter_map(|(index, place)| {
             let touching = down || usize::from(index) != finger;
@@ -136,6 +139,8 @@ impl Hand {
 
     /// The consumer page's Menu.
     pub async fn press_home(&mut self) -> Result<()> {
+        trail::took("HID button");
+
         let connection = dial(&self.phone, &mut self.buttons, BUTTONS).await?;
         let event = |state: u64| {
             xpc!({

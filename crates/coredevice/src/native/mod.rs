@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use phonegate_apple::{Link, Tunnel};
 use phonegate_driver::{
     Acted, Action, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled,
-    Steering, Unlocking, VideoFeed, Vitals,
+    Steering, Unlocking, VideoFeed, Vitals, trail,
 };
 use phonegate_screen::Screen;
 use tokio::time::{Instant, timeout};
@@ -181,6 +181,7 @@ impl Device for NativeDevice {
         if self.phone.options.wifi
             && let Some(still) = self.still().await
         {
+            trail::took("video frame");
             return Ok(still);
         }
         let several = self.displays.known().is_some_and(|displays| displays.several);
@@ -207,10 +208,14 @@ impl Device for NativeDevice {
     }
 
     async fn notifications(&self) -> Result<Vec<Notification>> {
+        trail::took("banners of the last read");
+
         Ok(self.reader.notifications())
     }
 
     async fn video(&self) -> Result<VideoFeed> {
+        trail::took("display stream");
+
         self.displays.recent().await?;
         Ok(self.streamer.stream().await?.hub.subscribe())
     }

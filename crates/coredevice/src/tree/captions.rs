@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use phonegate_apple::services::SPRINGBOARD;
-use phonegate_driver::Result;
+use phonegate_driver::{Result, trail};
 use phonegate_dtx::inspector::{Caption, Stop};
 use phonegate_dtx::remote_ax::Item;
 use phonegate_screen::{Element, Rect, Role, Screen, States, Unread};
@@ -24,6 +24,7 @@ impl Inner {
             walk => walk?,
         }
         .stops;
+        trail::took("inspector");
         let pids: Vec<u32> = stops.iter().filter_map(Stop::pid).collect();
         let names = self.directory.knowing(&*self.source, &pids).await;
         let icons = stops.iter().filter(|stop| names.catalog.by_name(&stop.identifier).is_some()).count();

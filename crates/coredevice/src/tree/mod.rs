@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use phonegate_driver::{Error, Freshness, Notification, Result};
+use phonegate_driver::{Error, Freshness, Notification, Result, trail};
 use phonegate_dtx::inspector::Inspector;
 use phonegate_dtx::remote_ax::RemoteAx;
 use phonegate_screen::{Screen, Size};
@@ -134,6 +134,8 @@ impl Reader {
         let seen = self.inner.memory.lock().seen;
         match seen {
             Some(Seen::Process(pid)) => {
+                trail::took("remoteAX");
+
                 let front = async { Ok(self.inner.remote().await?.frontmost().await?) };
                 Ok(self.inner.bounded(Box::pin(front)).await?.is_none_or(|front| front.pid != pid))
             }

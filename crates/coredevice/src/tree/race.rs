@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use phonegate_driver::trail;
 use phonegate_dtx::Result;
 use phonegate_dtx::remote_ax::{Handle, Push, RemoteAx, Tree};
 use tokio::time::{Instant, timeout};
@@ -101,6 +102,7 @@ pub(super) async fn tree_of(remote: &RemoteAx, app: &Handle, memory: &Mutex<Memo
         while pushes.changed().await.is_ok() {
             let push = pushes.borrow_and_update().clone();
             if let Some(tree) = push.and_then(|push| memory.lock().usable(&push, app)) {
+                trail::took("remoteAX push");
                 return tree;
             }
         }
@@ -109,7 +111,7 @@ pub(super) async fn tree_of(remote: &RemoteAx, app: &Handle, memory: &Mutex<Memo
     let tree = tokio::select! {
         biased;
         tree = pushed => tree,
-        tree = walk(remote, app, memory) => tree?,
+        tree = walk(remote, app, memory) => tree.inspect(|_| trail::took("remoteAX walk"))?,
     };
     let mut memory = memory.lock();
     memory.inputs.read_since |= memory.inputs.last == input;

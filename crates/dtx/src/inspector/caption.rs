@@ -4,7 +4,7 @@ use crate::traits::*;
 
 /// No trait of UIKit's is public for a tab, so it borrows a bit that nothing else here uses.
 const TAB: u64 = 1 << 63;
-const SEPARATORS: [char; 2] = [',', '，'];
+pub(crate) const SEPARATORS: [char; 2] = [',', '，'];
 
 /// English and Simplified Chinese. Those of no use are listed so that they stay out of labels.
 const TRAIT_WORDS: [(&[&str], u64); 17] = [
@@ -38,7 +38,7 @@ pub struct Caption {
     pub is_tab: bool,
 }
 
-fn trait_of(part: &str) -> Option<u64> {
+pub(crate) fn trait_of(part: &str) -> Option<u64> {
     let part = trimmed(part);
     TRAIT_WORDS
         .iter()

@@ -1,6 +1,6 @@
 //! The accessibility inspector's service: what is on screen, without places, and which apps come and go.
 
-mod caption;
+pub(crate) mod caption;
 mod events;
 
 use std::collections::HashSet;
@@ -8,13 +8,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use phonegate_driver::trail;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
 pub use self::caption::Caption;
 pub use self::events::{AppState, Stop};
-use crate::archive::Value;
-use crate::{Channel, Connection, Error, Result, Stream};
+use crate::archive::{self, Value};
+use crate::{Channel, Connection, Error, Result, Stream, capture};
 
 const FIRST: i32 = 5;
 const NEXT: i32 = 4;
@@ -61,7 +62,10 @@ impl Inspector {
         let states = apps.clone();
         let connection = Connection::open(stream, move |selector, arguments| {
             match (selector, arguments) {
-                ("hostInspectorCurrentElementChanged:", [focus]) => drop(moved.try_send(Stop::of_focus(focus))),
+                ("hostInspectorCurrentElementChanged:", [focus]) => {
+                    trail::heard(capture::INSPECTOR.kind, || archive::encode(focus).into());
+                    let _ = moved.try_send(Stop::of_focus(focus));
+                }
                 ("hostAppStateChanged:", [state]) => {
                     AppState::of(state, Instant::now()).into_iter().for_each(|state| note(&mut states.lock(), state));
                 }

@@ -13,18 +13,18 @@ const CHILDREN: u32 = 8;
 const CHILDREN_IN_ORDER: u32 = 9;
 const FRAME: u32 = 21;
 const IDENTIFIER: u32 = 25;
-const IS_ELEMENT: u32 = 26;
-const ENABLED: u32 = 27;
-const FOCUSED: u32 = 28;
-const SELECTED: u32 = 30;
-const VISIBLE: u32 = 32;
+pub(crate) const IS_ELEMENT: u32 = 26;
+pub(crate) const ENABLED: u32 = 27;
+pub(crate) const FOCUSED: u32 = 28;
+pub(crate) const SELECTED: u32 = 30;
+pub(crate) const VISIBLE: u32 = 32;
 const LABEL: u32 = 33;
 const PLACEHOLDER: u32 = 42;
-const ROLE: u32 = 45;
-const VALUE: u32 = 53;
-const AUTOMATION_TYPE: u32 = 61;
+pub(crate) const ROLE: u32 = 45;
+pub(crate) const VALUE: u32 = 53;
+pub(crate) const AUTOMATION_TYPE: u32 = 61;
 const VALUE_DESCRIPTION: u32 = 64;
-const TRAITS: u32 = 77;
+pub(crate) const TRAITS: u32 = 77;
 
 /// No more than is needed: a request for every attribute gets no answer.
 pub(super) const WALKED: [u32; 16] = [

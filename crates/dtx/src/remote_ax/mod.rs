@@ -1,19 +1,21 @@
 //! remoteAXService, on iOS 27: elements with their frames, asked for or pushed.
 
-mod item;
+pub(crate) mod item;
 mod push;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
+use phonegate_driver::trail;
 use tokio::sync::{Mutex, mpsc, watch};
 use tokio::time::Instant;
 
 pub use self::item::{Handle, Item, Tree};
 pub use self::push::{Incoming, Push};
 use crate::archive::{self, Object, Value};
-use crate::{Channel, Connection, Error, Result, Stream};
+use crate::{Channel, Connection, Error, Result, Stream, capture};
 
 const HOST_API_VERSION: i32 = 7;
 /// Xcode's, for which the phone keeps the tree flat and pushes it.
@@ -54,7 +56,7 @@ impl RemoteAx {
         let connection = Connection::open(stream, move |selector, arguments| {
             match (selector, arguments) {
                 ("hostAPIVersion", _) => return HOST_API_VERSION.into(),
-                ("processDataFromRemoteDevice:", [Value::Data(data)]) => match Incoming::parse(data, Instant::now()) {
+                ("processDataFromRemoteDevice:", [Value::Data(data)]) => match hear(data) {
                     Ok(Incoming::Answer { request, result }) => drop(answered.try_send((request, result))),
                     Ok(Incoming::Push(push)) => {
                         pushed.send_modify(|last| *last = Some(Arc::new(push.after(last.as_deref()))))
@@ -164,6 +166,11 @@ impl RemoteAx {
         self.connection.abandon(failure.clone());
         Err(failure)
     }
+}
+
+fn hear(data: &Bytes) -> Result<Incoming> {
+    trail::heard(capture::ACCESSIBILITY.kind, || data.to_vec());
+    Incoming::parse(data, Instant::now())
 }
 
 impl Drop for RemoteAx {

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use bytes::Bytes;
-use phonegate_dtx::Process;
+use phonegate_driver::capture::Disguise;
 use phonegate_dtx::archive::{Value, decode, encode};
 use phonegate_dtx::inspector::{AppState, Stop};
 use phonegate_dtx::wire::{Argument, Kind, Message, Routing, decompress};
+use phonegate_dtx::{Process, capture};
 use tokio::time::Instant;
 
 use crate::messages::read;
@@ -107,6 +108,12 @@ fn stream(name: &str, bytes: &[u8]) {
             let [None, None, None, None, Some(stop)] = &stops[..] else { panic!("{stops:?}") };
             assert_eq!(stop.caption, "Coursera, Chargement…, Sur iCloud, Mises à jour fréquentes");
             assert_eq!((&*stop.identifier, stop.pid()), ("Coursera", Some(8990)));
+            let raw = encode(calls("hostInspectorCurrentElementChanged:").next_back().unwrap());
+            let shared = (capture::INSPECTOR.scrub)(&raw, &mut Disguise::default()).unwrap();
+            let shared = decode(&shared.into()).unwrap();
+            let same = Stop::of_focus(&shared).unwrap();
+            assert_eq!((same.pid(), same.caption.chars().count()), (stop.pid(), stop.caption.chars().count()));
+            assert!(!format!("{shared:?}").contains("Coursera"));
             let states: Vec<_> =
                 calls("hostAppStateChanged:").filter_map(|it| AppState::of(it, Instant::now())).collect();
             assert_eq!(states.len(), 34);

@@ -6,7 +6,7 @@ use phonegate_apple::{
     self as apple, Link,
     services::{self, Bundle, SPRINGBOARD},
 };
-use phonegate_driver::{Acted, Action, Error, Permit, Result};
+use phonegate_driver::{Acted, Action, Error, Permit, Result, trail};
 use phonegate_screen::{App, Screen};
 
 use super::{
@@ -37,6 +37,7 @@ impl IosDevice {
             }
             Action::StopApp { app_id } => {
                 let app = self.expendable(link, app_id).await?;
+                trail::took("app service");
                 let ran = services::stop(tunnel, &app).await.map_err(in_doubt("the app still runs"))?;
                 match &session.inner {
                     Inner::Native(device) => device.note_input(),

@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use phonegate_apple::{self as apple, Connection, Link, services};
 use phonegate_driver::{
     Acted, Action, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled,
-    Steering, Unlocking, VideoFeed, Vitals,
+    Steering, Unlocking, VideoFeed, Vitals, trail,
 };
 use phonegate_screen::{App, Screen};
 use phonegate_wda::WdaDevice;
@@ -177,6 +177,8 @@ impl Device for IosDevice {
     }
 
     async fn apps(&self) -> Result<Vec<InstalledApp>> {
+        trail::took("installation proxy");
+
         self.inquire(|link| async move { Ok(self.phone.read_catalog(&link).await?.apps()) }).await
     }
 
@@ -185,6 +187,8 @@ impl Device for IosDevice {
     }
 
     async fn vitals(&self) -> Result<Vitals> {
+        trail::took("lockdown");
+
         let (link, now) = (self.link().await?, Instant::now());
         let is_idle = {
             let usage = self.phone.usage.lock();
@@ -246,6 +250,8 @@ impl Device for IosDevice {
     }
 
     async fn link_apps(&self, url: &str) -> Result<Vec<App>> {
+        trail::took("installation proxy");
+
         self.inquire(|link| async move { self.openers(&link, url).await }).await
     }
 

@@ -2,7 +2,7 @@
 //! our run from another tool's.
 
 use std::{
-    fs, io,
+    fs,
     path::{Path, PathBuf},
 };
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Acted, Action, Error, Permit, Result};
+use phonegate_driver::{Acted, Action, Error, Permit, Result, trail};
 use phonegate_screen::{App, quoted};
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -51,6 +51,8 @@ impl Phone {
 
     /// Every request that changes the phone goes through here.
     pub(super) async fn send(&self, call: Call, cancelled: &CancellationToken) -> Outcome<()> {
+        trail::took("WebDriverAgent");
+
         let outcome = Box::pin(self.client.send::<IgnoredAny>(call, cancelled)).await;
         self.memory.lock().last_input = Some(Instant::now());
         outcome.map(drop)

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phonegate_driver::{Error, Result};
+use phonegate_driver::{Error, Result, trail};
 use phonegate_screen::{App, MAX_TREE_BYTES, Screen};
 use serde::Deserialize;
 use tokio::time::{Instant, timeout};
 
 use super::Phone;
-use crate::SPRINGBOARD;
 use crate::http::Call;
 use crate::reading::{Viewport, is_home_screen, screen_of};
 use crate::source::Tree;
+use crate::{SPRINGBOARD, capture};
 
 /// Over Wi-Fi a large tree has taken 23 s.
 const SOURCE_PATIENCE: Duration = Duration::from_secs(27);
@@ -87,6 +87,8 @@ impl Phone {
         for _ in 0..TRIES {
             let call = Call::get("/source?format=xml&excluded_attributes=index,type");
             let source: String = self.client.ask(call.within(SOURCE_PATIENCE).up_to(MAX_TREE_BYTES)).await?;
+            trail::took("WebDriverAgent source");
+            trail::heard(capture::SOURCE.kind, || source.clone().into());
             let mut tree = Tree::parse(&source).map_err(|error| match error {
                 Error::InvalidArgument(damage) => Error::Failed(damage),
                 error => error,

@@ -21,7 +21,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use phonegate_driver::{
     Acted, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled,
-    Steering, Unlocking, VideoFeed, Vitals,
+    Steering, Unlocking, VideoFeed, Vitals, trail,
 };
 use phonegate_media::LivePicture;
 use phonegate_screen::{App, Screen};
@@ -123,7 +123,10 @@ impl Phone {
 impl Device for WdaDevice {
     async fn read(&self, freshness: Freshness) -> Result<Screen> {
         match self.0.look_that_holds().filter(|_| freshness == Freshness::Unchanged) {
-            Some(look) => Ok(look.screen.clone()),
+            Some(look) => {
+                trail::took("last read, by an unchanged picture");
+                Ok(look.screen.clone())
+            }
             None => self.0.screen().await,
         }
     }
@@ -147,6 +150,8 @@ impl Device for WdaDevice {
     }
 
     async fn apps(&self) -> Result<Vec<InstalledApp>> {
+        trail::took("apps seen in front");
+
         let mut apps = self.0.memory.lock().apps_seen.clone();
         for (id, name) in [("com.apple.Preferences", "Settings"), (SAFARI, "Safari")] {
             apps.entry(id.into()).or_insert_with(|| name.into());
@@ -166,6 +171,7 @@ impl Device for WdaDevice {
             /// 2 is charging, and 3 full.
             state: u8,
         }
+        trail::took("WebDriverAgent");
         let mut vitals = Vitals { locked: self.0.is_locked().await?, ..Vitals::default() };
         // The battery is not worth opening a session for.
         if self.0.client.current().is_some()
@@ -209,6 +215,8 @@ impl Device for WdaDevice {
     }
 
     async fn window_changed(&self) -> Result<bool> {
+        trail::took("WebDriverAgent");
+
         let front = self.0.front_app().await?;
         Ok(self.0.memory.lock().look.as_ref().is_none_or(|look| look.screen.app.id != front.id))
     }

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use parking_lot::Mutex;
-use phonegate_driver::{Error, MAX_FRAME_BYTES, Picture, PictureFormat, Result};
+use phonegate_driver::{Error, MAX_FRAME_BYTES, Picture, PictureFormat, Result, trail};
 use phonegate_media::{Bitmap, Camera, Lens, Shot};
 use serde::Deserialize;
 use tokio::time::{Instant, sleep, timeout};
@@ -72,6 +72,8 @@ impl Optics {
     }
 
     pub async fn screenshot(&self) -> Result<Picture> {
+        trail::took("WebDriverAgent screenshot");
+
         let call = Call::get("/screenshot").without_session().within(SCREENSHOT_PATIENCE).up_to(MAX_FRAME_BYTES);
         let (encoded, viewport) = tokio::join!(self.client.ask::<String>(call), self.recent_viewport());
         let (mut encoded, viewport) = (encoded?.into_bytes(), viewport?);
@@ -102,6 +104,8 @@ impl Optics {
     }
 
     fn shot_of(&self, bytes: Bytes, taken: Instant) -> Shot {
+        trail::took("MJPEG");
+
         let turns = mjpeg::turns_of(&bytes, self.turns.lock().map_or(0, |(turns, _)| turns));
         Shot { picture: Picture { format: PictureFormat::Jpeg, bytes }, turns, taken }
     }

@@ -60,7 +60,7 @@ impl Item {
     }
 
     pub fn is_switch(&self) -> bool {
-        matches!(&*self.kind, "Switch" | "Toggle" | "CheckBox")
+        is_switch(&self.kind)
     }
 
     pub fn scrolls(&self) -> bool {
@@ -73,6 +73,10 @@ impl Item {
             self.id = name;
         }
     }
+}
+
+pub(crate) fn is_switch(kind: &str) -> bool {
+    matches!(kind, "Switch" | "Toggle" | "CheckBox")
 }
 
 pub(crate) fn is_input(kind: &str) -> bool {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use phonegate_driver::capture::Disguise;
 use phonegate_screen::{Rect, Role, Screen, States};
-use phonegate_wda::{inspect, is_source};
+use phonegate_wda::{capture, inspect, is_source};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
@@ -177,6 +178,30 @@ fn a_file_reads_however_it_was_saved_or_says_what_is_wrong() {
         let error = inspect(bad.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(cause), "{cause}: {error}");
     }
+}
+
+#[test]
+fn a_real_source_keeps_its_shape_in_a_capture_and_loses_its_words() {
+    for name in ["onboarding-duplicated-labels.xml", "react-native-login-password.xml"] {
+        let Some(raw) = captured(name) else { return };
+        let shared = (capture::SOURCE.scrub)(&raw, &mut Disguise::default()).unwrap();
+        let (before, after) = (inspect(&raw).unwrap(), inspect(&shared).unwrap());
+        let shape = |screen: &Screen| screen.elements.iter().map(|it| (it.role, it.bounds)).collect::<Vec<_>>();
+        assert_eq!(shape(&before), shape(&after));
+        let shared = String::from_utf8(shared).unwrap();
+        let texts = before.elements.iter().flat_map(|it| [&it.label, &it.value, &it.id]).filter(|text| text.len() > 3);
+        assert_eq!(texts.map(|text| shared.contains(&**text)).max(), Some(false), "{shared}");
+    }
+}
+
+#[test]
+fn no_long_text_is_copied_for_every_element() {
+    let long = "x".repeat(100_000);
+    let row =
+        read(&format!("    Application 0 0 390 844\n     Cell 0 0 390 44 label='{long}'\n      Switch 300 0 50 44"));
+    assert_eq!(row.elements.iter().find(|element| element.role == Role::Switch).unwrap().label.len(), 256);
+    let source = format!("<XCUIElementTypeApplication width='390' height='844' bundleId='{long}'/>");
+    assert!(inspect(source.as_bytes()).unwrap_err().to_string().contains("too long"));
 }
 
 proptest! {

@@ -11,7 +11,7 @@ use phonegate_apple::{
     plists::Fields,
     services::{Bundle, Catalog, SPRINGBOARD},
 };
-use phonegate_driver::{Acted, Error, Result};
+use phonegate_driver::{Acted, Error, Result, trail};
 use plist::Value;
 use tokio::{process::Command, sync::Mutex};
 use tokio_util::sync::CancellationToken;
@@ -40,6 +40,8 @@ pub(super) struct Apps<'a> {
 
 impl Apps<'_> {
     fn simctl(&self, verb: &str) -> Command {
+        trail::took("simctl");
+
         let mut command = self.xcode.command("simctl");
         command.args([verb, &self.simulator.udid]);
         command
