@@ -150,7 +150,7 @@ impl Dump {
 }
 
 /// One bad reference in a label is no reason to lose the screen, so it stays as written.
-fn unescaped(value: &str) -> String {
+pub(crate) fn unescaped(value: &str) -> String {
     quick_xml::escape::unescape(value).map_or_else(|_| value.into(), Cow::into_owned)
 }
 

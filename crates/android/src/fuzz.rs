@@ -1,8 +1,9 @@
 //! Entries that feed arbitrary bytes to every parser of this crate.
 
+use phonegate_driver::capture::Disguise;
 use phonegate_screen::Screen;
 
-use crate::{companion, dump, journal, lock, plain, provider, scrcpy, util};
+use crate::{capture, companion, dump, journal, lock, plain, provider, scrcpy, util};
 
 type Target = (&'static str, fn(&[u8]));
 
@@ -12,6 +13,7 @@ pub const TARGETS: &[Target] = &[
     ("android-scrcpy", scrcpy::fuzz::streams),
     ("android-shell", shell),
     ("android-files", files),
+    ("android-capture", scrubbers),
 ];
 
 fn dump(bytes: &[u8]) {
@@ -33,6 +35,17 @@ fn shell(bytes: &[u8]) {
     plain::fuzz::picture(bytes);
     companion::fuzz::output(&text);
     provider::fuzz::output(&text);
+}
+
+fn scrubbers(bytes: &[u8]) {
+    for reader in capture::READERS {
+        if let Some(scrubbed) = (reader.scrub)(bytes, &mut Disguise::default()) {
+            // Stand-ins hold no Cyrillic, and neither does any name that is kept.
+            let is_cyrillic = |character| ('а'..='я').contains(&character);
+            assert!(reader.kind == capture::PROPERTIES || !String::from_utf8_lossy(&scrubbed).contains(is_cyrillic));
+            let _ = (reader.read)(&scrubbed);
+        }
+    }
 }
 
 /// Files on the computer, and what its programs print.

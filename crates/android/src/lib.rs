@@ -3,6 +3,7 @@
 //! is on.
 
 mod background;
+pub mod capture;
 #[doc(hidden)]
 pub mod companion;
 mod config;

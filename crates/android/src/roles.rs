@@ -21,6 +21,11 @@ pub(crate) fn role_of_class(class: &str) -> Role {
     CLASS_ENDINGS.iter().find(matches).map_or(Role::Text, |&(_, role)| role)
 }
 
+/// The end of a class's name that gives it its role.
+pub(crate) fn known_ending(class: &str) -> Option<&'static str> {
+    CLASS_ENDINGS.iter().flat_map(|(endings, _)| endings.iter().copied()).find(|ending| class.ends_with(ending))
+}
+
 /// An app's own word for a view, which wins over its class. Only English ones are known.
 pub(crate) fn role_of_description(description: &str) -> Option<Role> {
     Some(match description.to_ascii_lowercase().as_str() {

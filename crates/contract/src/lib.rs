@@ -1,73 +1,127 @@
 //! What every phone must do, on either platform and by whichever path. It uses only the home screen
 //! and Settings, and changes nothing, so it may run on a real, unlocked phone.
 
-#![allow(clippy::unwrap_used, reason = "this is a test")]
+pub mod capture;
+mod finding;
+mod queries;
+mod settings_page;
+mod tour;
+mod visit;
 
-use std::time::Duration;
+use std::time::Instant;
 
-use phonegate_driver::{Acted, Action, Device, Error, Freshness, Key, Permit, Result, Settle, Typing};
-use phonegate_media::Bitmap;
-use phonegate_screen::{Element, Point, Role, Screen};
+use phonegate_driver::Device;
+use phonegate_driver::trail::{Answer, Trail};
 use tokio_util::sync::CancellationToken;
 
-#[allow(clippy::disallowed_methods, reason = "tests stand in for the gateway")]
-async fn send(device: &dyn Device, action: Action, cancelled: CancellationToken) -> Result<Acted> {
-    device.act(Permit::issue(action, cancelled)).await
+pub use crate::finding::{Finding, Verdict};
+use crate::finding::{Miss, Outcome};
+use crate::visit::Visit;
+
+/// The ids of the Settings app on Android and on iOS.
+const SETTINGS: [&str; 2] = ["com.android.settings", "com.apple.Preferences"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Check {
+    Wake,
+    Battery,
+    Apps,
+    Notifications,
+    Read,
+    Home,
+    UnknownApp,
+    Launch,
+    Screenshot,
+    Cancel,
+    Scroll,
+    Tap,
+    Type,
+    Video,
+    Links,
+    Touches,
+    Restore,
 }
 
-async fn step(device: &dyn Device, action: Action) -> Screen {
-    send(device, action, CancellationToken::new()).await.unwrap();
-    device.settle(Settle { quiet: None, limit: Duration::from_secs(10) }).await.unwrap().screen
-}
+const CHECKS: [(Check, &str); 17] = [
+    (Check::Wake, "wake"),
+    (Check::Battery, "battery"),
+    (Check::Apps, "apps"),
+    (Check::Notifications, "notifications"),
+    (Check::Read, "read"),
+    (Check::Home, "home"),
+    (Check::UnknownApp, "unknown_app"),
+    (Check::Launch, "launch"),
+    (Check::Screenshot, "screenshot"),
+    (Check::Cancel, "cancel"),
+    (Check::Scroll, "scroll"),
+    (Check::Tap, "tap"),
+    (Check::Type, "type"),
+    (Check::Video, "video"),
+    (Check::Links, "links"),
+    (Check::Touches, "touches"),
+    (Check::Restore, "restore"),
+];
 
-/// What lies in the lower half, where no bar of Settings is.
-fn rows(screen: &Screen) -> Vec<(&str, i32)> {
-    let low = screen.elements.iter().filter(|element| element.bounds.top > screen.size.rect().center().y);
-    low.map(|element| (&*element.label, element.bounds.top)).collect()
-}
-
-fn is_search(element: &Element) -> bool {
-    element.role == Role::Input || (element.is_target() && element.id.to_lowercase().contains("search"))
-}
-
-/// Panics at the first thing that `device` gets wrong. `settings` is the id of its Settings app.
-pub async fn check(device: &dyn Device, settings: &str) {
-    device.wake().await.unwrap();
-    let vitals = device.vitals().await.unwrap();
-    assert!(!vitals.locked && !vitals.asleep && vitals.battery.is_some(), "{vitals:?}");
-    assert!(device.apps().await.unwrap().iter().any(|installed| installed.app.id == settings));
-    let notifications = device.notifications().await;
-    assert!(matches!(notifications, Ok(_) | Err(Error::Unsupported(_))), "{notifications:?}");
-
-    let home = step(device, Action::Key(Key::Home)).await;
-    let missing = send(device, Action::Launch { app_id: "no.such.app".into() }, CancellationToken::new()).await;
-    assert!(matches!(missing, Err(Error::NotFound(_))), "{missing:?}");
-    let first = step(device, Action::Launch { app_id: settings.into() }).await;
-    assert_eq!(first.app.id, settings);
-    assert_ne!(home.app.id, settings);
-    assert!(first.elements.iter().all(|element| first.size.rect().encloses(element.bounds)));
-    assert_eq!(Bitmap::size_of(&device.screenshot().await.unwrap().bytes).unwrap(), first.size);
-
-    let stopped = CancellationToken::new();
-    stopped.cancel();
-    assert_eq!(send(device, Action::Key(Key::Home), stopped).await, Err(Error::Cancelled));
-    assert_eq!(device.read(Freshness::Now).await.unwrap().app.id, settings);
-
-    let middle = first.size.rect().center();
-    let (low, high) = (Point::new(middle.x, middle.y * 3 / 2), Point::new(middle.x, middle.y * 2 / 3));
-    let swipe = |from, to| Action::Swipe { from, to, duration: Duration::from_millis(300) };
-    assert_ne!(rows(&step(device, swipe(low, high)).await), rows(&first));
-    step(device, swipe(high, low)).await;
-    let top = step(device, swipe(high, low)).await;
-
-    let search = top.elements.iter().find(|element| is_search(element)).unwrap_or_else(|| panic!("{top:#?}"));
-    let mut page = step(device, Action::Tap { at: search.bounds.center(), long_press: false }).await;
-    for (text, append, reads) in [("it's $5", false, "it's $5"), (" & up", true, "it's $5 & up"), ("a", false, "a")] {
-        let field = page.focused_input().cloned();
-        page = step(device, Action::Type(Typing { text: text.into(), field, append, submit: false })).await;
-        assert_eq!(page.elements.iter().find(|element| element.role == Role::Input).unwrap().value, reads);
+impl Check {
+    /// A driver need not have it, and its own tests cover it.
+    fn is_extra(self) -> bool {
+        matches!(self, Self::Video | Self::Links | Self::Touches)
     }
-    step(device, Action::Key(Key::Back)).await;
-    step(device, Action::Key(Key::Back)).await;
-    assert_eq!(step(device, Action::Key(Key::Home)).await.app.id, home.app.id);
+
+    async fn run(self, visit: &mut Visit<'_>) -> Outcome {
+        match self {
+            Self::Wake => visit.wake().await,
+            _ if !visit.is_awake => Err(Miss::skipped("The phone is not awake and unlocked")),
+            Self::Battery => visit.battery().await,
+            Self::Apps => visit.apps().await,
+            Self::Notifications => visit.notifications().await,
+            Self::Read => visit.read().await,
+            Self::Home => visit.home().await,
+            Self::UnknownApp => visit.unknown_app().await,
+            Self::Launch => visit.launch().await,
+            Self::Screenshot => visit.screenshot().await,
+            Self::Cancel => visit.cancel().await,
+            Self::Scroll => visit.scroll().await,
+            Self::Tap => visit.tap().await,
+            Self::Type => visit.type_text().await,
+            Self::Video => visit.video().await,
+            Self::Links => visit.links().await,
+            Self::Touches => visit.touches().await,
+            Self::Restore => visit.restore().await,
+        }
+    }
+}
+
+/// Runs every check, and reports each as it ends, with the phone's raw answers during it. Once `stop`
+/// fires, the rest are skipped, but the phone is still put back.
+pub async fn selftest(
+    device: &dyn Device,
+    trail: &Trail,
+    stop: CancellationToken,
+    mut report: impl FnMut(Finding, Vec<Answer>),
+) {
+    let mut visit = Visit::new(device, &SETTINGS, stop);
+    for (check, name) in CHECKS {
+        let finding = timed(&mut visit, check, name).await;
+        let marks = trail.take();
+        report(Finding { paths: marks.paths.into_iter().map(Into::into).collect(), ..finding }, marks.answers);
+    }
+}
+
+/// For tests: panics at the first thing that `device` gets wrong, or that cannot be tried on it.
+/// `settings` is the id of its Settings app.
+pub async fn check(device: &dyn Device, settings: &str) {
+    let settings = [settings];
+    let mut visit = Visit::new(device, &settings, CancellationToken::new());
+    for (check, name) in CHECKS.into_iter().filter(|(check, _)| !check.is_extra()) {
+        let finding = timed(&mut visit, check, name).await;
+        let may_lack = check == Check::Notifications && finding.verdict == Verdict::Unsupported;
+        assert!(finding.verdict == Verdict::Passed || may_lack, "{finding:#?}");
+    }
+}
+
+async fn timed(visit: &mut Visit<'_>, check: Check, name: &str) -> Finding {
+    let began = Instant::now();
+    let outcome = Box::pin(check.run(visit)).await;
+    Finding::new(name, outcome, began.elapsed())
 }

@@ -32,7 +32,7 @@ mod sight;
 mod step;
 mod tasks;
 mod upkeep;
-mod wishes;
+pub mod wishes;
 
 pub use caller::Caller;
 pub use files::Home;

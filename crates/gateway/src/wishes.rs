@@ -5,7 +5,8 @@ use std::sync::Arc;
 use phonegate_driver::{Provider, Wishes};
 use phonegate_policy::{Config, Phone};
 
-pub(crate) fn pass_on(config: Option<&Config>, providers: &[Arc<dyn Provider>]) {
+/// `config` is `None` while it cannot be read.
+pub fn pass_on(config: Option<&Config>, providers: &[Arc<dyn Provider>]) {
     let wishes = config.map_or_else(|| Wishes { unreadable: true, ..Wishes::default() }, wishes_in);
     providers.iter().for_each(|provider| provider.heed(&wishes));
 }

@@ -16,6 +16,10 @@ use tokio::sync::watch;
 pub const PRACTICE_ANDROID: &str = "practice-android";
 pub const PRACTICE_IPHONE: &str = "practice-iphone";
 
+pub fn is_one(id: &str) -> bool {
+    [PRACTICE_ANDROID, PRACTICE_IPHONE].contains(&id)
+}
+
 #[derive(Default)]
 pub struct Servers {
     adb: Option<AdbServer>,

@@ -11,7 +11,7 @@ use phonegate_practice_iphone::Version;
 use phonegate_wda::UrlProvider;
 use phonegate_xcode::SimulatorProvider;
 
-use crate::practice_phones::{self, PRACTICE_ANDROID, PRACTICE_IPHONE, Servers};
+use crate::practice_phones::{self, Servers};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Selection {
@@ -30,25 +30,35 @@ pub struct Providers {
 }
 
 /// `PHONEGATE_DEVICES`: ids or serials, with commas between them.
-fn allowed_devices() -> Option<Vec<String>> {
+pub fn allowed_devices() -> Option<Vec<String>> {
     let list = std::env::var_os("PHONEGATE_DEVICES").filter(|list| !list.is_empty())?;
     Some(list.to_string_lossy().split(',').map(str::trim).filter(|id| !id.is_empty()).map(str::to_owned).collect())
 }
 
 pub async fn start(home: &Home, selection: Selection) -> Result<Providers> {
     let only = allowed_devices();
-    let is_practice = |id: &String| [PRACTICE_ANDROID, PRACTICE_IPHONE].contains(&id.as_str());
     let (mut all, mut practice_servers) = (Vec::new(), Servers::default());
     match selection {
         Selection::Real | Selection::RealOnce => all = real(home, only, selection == Selection::RealOnce),
         Selection::RealAndPractice => {
-            if !only.as_ref().is_some_and(|ids| ids.iter().all(is_practice)) {
+            if !only.as_ref().is_some_and(|ids| ids.iter().all(|id| practice_phones::is_one(id))) {
                 all = real(home, only.clone(), false);
             }
             practice_servers = practice_phones::add(&mut all, home, Version::IOS_27, only.as_deref()).await?;
         }
         Selection::Practice(ios) => practice_servers = practice_phones::add(&mut all, home, ios, None).await?,
     }
+    Ok(Providers { all, practice_servers })
+}
+
+/// For one answer about one phone, which may be a practice phone. No other is seen.
+pub async fn start_for(home: &Home, id: &str) -> Result<Providers> {
+    let only = vec![id.to_owned()];
+    if !practice_phones::is_one(id) {
+        return Ok(Providers { all: real(home, Some(only), true), practice_servers: Servers::default() });
+    }
+    let mut all = Vec::new();
+    let practice_servers = practice_phones::add(&mut all, home, Version::IOS_27, Some(&only)).await?;
     Ok(Providers { all, practice_servers })
 }
 

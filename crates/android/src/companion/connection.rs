@@ -10,6 +10,7 @@ use std::{
 
 use bytes::Bytes;
 use phonegate_adb::Stream;
+use phonegate_driver::trail;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::{
@@ -19,7 +20,7 @@ use tokio::{
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::listener::{Changes, Inbox, Listener, Waiting};
-use crate::util::lock;
+use crate::{capture, util::lock};
 
 const PROTOCOL: u32 = 1;
 /// For requests that the host answers at once.
@@ -184,7 +185,14 @@ impl Connection {
             () = self.closed.cancelled() => answer.try_recv().map_err(|_| Failure::Lost)?,
             () = tokio::time::sleep(patience) => return Err(Failure::Silent(patience)),
         };
+        let answer = answer.map_err(Failure::Refused)?;
+        if let Some(kind) = capture::kind_of(op) {
+            trail::heard(kind, || answer.get().into());
+        }
+        if !matches!(op, "hello" | "ping" | "config") {
+            trail::took(if self.host() == HostKind::App { "companion (app)" } else { "companion (shell)" });
+        }
         // serde's own message would quote the screen.
-        serde_json::from_str(answer.map_err(Failure::Refused)?.get()).map_err(|_| Failure::Garbled)
+        serde_json::from_str(answer.get()).map_err(|_| Failure::Garbled)
     }
 }

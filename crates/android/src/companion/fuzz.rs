@@ -7,8 +7,7 @@ use tokio::{sync::watch, time::Instant};
 use tokio_util::codec::Decoder;
 
 use super::{
-    Changes, Inbox, Tree, Written, app_host,
-    connection::Hello,
+    Changes, Hello, Inbox, Listing, Tree, Written, app_host,
     listener::{self, Listener},
     package, setting, signing,
 };
@@ -38,6 +37,7 @@ pub(crate) fn frames(bytes: &[u8]) {
 
 fn answer(json: &[u8]) {
     let _ = (serde_json::from_slice::<Hello>(json), serde_json::from_slice::<Written>(json));
+    let _ = serde_json::from_slice::<Listing>(json);
     if let Ok(tree) = serde_json::from_slice::<Tree>(json) {
         tree.into_screen("").iter().for_each(check_screen);
     }

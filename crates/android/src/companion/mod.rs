@@ -13,6 +13,7 @@ mod shell_host;
 mod signing;
 mod tree;
 
+pub(crate) use self::{connection::Hello, requests::Listing};
 pub use self::{
     connection::{Connection, Failure, HostKind, Refusal},
     listener::{Changes, Inbox},

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     connection::{Connection, Failure, PROMPT},
-    tree::Tree,
+    tree::{Labelled, Tree},
 };
 use crate::gesture::Gesture;
 
@@ -43,6 +43,11 @@ pub struct Written {
     pub submitted: bool,
 }
 
+#[derive(Deserialize)]
+pub(crate) struct Listing {
+    pub apps: Vec<Labelled>,
+}
+
 impl Connection {
     pub async fn tree(&self) -> Result<Tree, Failure> {
         self.tree_of(self.display()).await
@@ -64,10 +69,6 @@ impl Connection {
     }
 
     pub async fn apps(&self) -> Result<Vec<App>, Failure> {
-        #[derive(Deserialize)]
-        struct Listing {
-            apps: Vec<super::tree::Labelled>,
-        }
         Ok(self.ask::<Listing>("apps", json!({}), APPS_PATIENCE).await?.apps.iter().map(App::from).collect())
     }
 

@@ -40,7 +40,7 @@ pub struct Tree {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Labelled {
+pub(crate) struct Labelled {
     package: String,
     label: String,
 }

@@ -3,7 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use phonegate_driver::{Acted, Action, Error, Key, Permit, Result, Typing};
+use phonegate_driver::{Acted, Action, Error, Key, Permit, Result, Typing, trail};
 use tokio_util::sync::CancellationToken;
 
 use super::AndroidDevice;
@@ -107,7 +107,8 @@ impl AndroidDevice {
         match way {
             Way::Companion(connection) => self.fate(connection, connection.play(gesture, cancelled).await),
             Way::Scrcpy(session) => {
-                session.play(gesture, windows::query(self.display()).await.ok()?.size, cancelled).await
+                let size = windows::query(self.display()).await.ok()?.size;
+                session.play(gesture, size, cancelled).await.inspect(|_| trail::took("scrcpy"))
             }
             Way::Plain => Some(input::play(self.display(), gesture, cancelled).await),
         }
@@ -138,6 +139,7 @@ impl AndroidDevice {
         if let Some(session) = self.running_session().filter(|_| !cancelled.is_cancelled())
             && let Some(outcome) = session.press(code).await
         {
+            trail::took("scrcpy");
             return outcome.map(injected);
         }
         unless(cancelled, async {}).await?;

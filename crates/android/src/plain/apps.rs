@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use phonegate_adb::{Limits, command_line};
-use phonegate_driver::{Error, Result};
+use phonegate_driver::{Error, Result, trail};
 
 use super::{Display, users::UserApp};
-use crate::{phone::Phone, util::gist};
+use crate::{capture, phone::Phone, util::gist};
 
 const MAIN: &str = "android.intent.action.MAIN";
 const LAUNCHER: &str = "android.intent.category.LAUNCHER";
@@ -62,13 +62,15 @@ pub(super) async fn components(
     intent: &str,
 ) -> Result<Vec<(String, String)>> {
     let output = phone.query(&format!("cmd package {question} --components{} {intent}", user_option(user))).await?;
+    trail::took("cmd package");
+    trail::heard(capture::COMPONENTS, || output.stdout.clone());
     if !output.success() {
         return Err(Error::Failed(format!("the phone did not list its apps: {}", gist(&output.all_text()))));
     }
     Ok(components_in(&output.text()))
 }
 
-pub(super) fn components_in(listing: &str) -> Vec<(String, String)> {
+pub(crate) fn components_in(listing: &str) -> Vec<(String, String)> {
     let component = |line: &str| {
         let (package, _) = line.split_once('/').filter(|(package, _)| is_package(package))?;
         Some((package.to_owned(), line.to_owned()))
@@ -112,6 +114,7 @@ impl Start {
     pub async fn send(&self, Display { phone, id }: Display<'_>) -> Result<()> {
         let command = format!("am start{} --display {id} {}", user_option(self.user), self.intent);
         let output = phone.command(&command, Limits::default()).await?;
+        trail::took("am");
         let printed = output.all_text();
         // That line repeats the intent, whose link could hold any words.
         let said: Vec<&str> = printed.lines().filter(|line| !line.starts_with("Starting:")).collect();

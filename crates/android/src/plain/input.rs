@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phonegate_adb::{Limits, command_line};
-use phonegate_driver::{Error, Result};
+use phonegate_driver::{Error, Result, trail};
 use phonegate_screen::Point;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -24,6 +24,7 @@ async fn input(display: Display<'_>, arguments: &str) -> Result<()> {
     let Display { phone, id } = display;
     let target = if id == 0 { String::new() } else { format!("-d {id} ") };
     let output = phone.command(&format!("input {target}{arguments}"), LIMITS).await?;
+    trail::took("input");
     let said = output.all_text();
     if said.contains("INJECT_EVENTS") {
         Err(Error::NeedsSetup(setup::allow_input(phone.profile.maker)))

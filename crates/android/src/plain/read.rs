@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use phonegate_adb::Limits;
-use phonegate_driver::{Error, Result};
+use phonegate_driver::{Error, Result, trail};
 use phonegate_screen::{App, MAX_TREE_BYTES, Screen, Unread, Window, elements};
 
 use super::windows::{self, WindowState};
-use crate::{dump::Dump, phone::Phone, setup, util::random_name};
+use crate::{capture, dump::Dump, phone::Phone, setup, util::random_name};
 
 /// uiautomator itself waits up to 10 s for the screen to hold still.
 const LIMITS: Limits = Limits { time: Duration::from_secs(14), bytes: MAX_TREE_BYTES };
@@ -40,14 +40,20 @@ pub(crate) async fn automation_is_held(phone: &Phone) -> Result<bool> {
 
 /// Only `exec` gives the command a terminal. This way nothing is written to the phone's storage.
 async fn dump_to_terminal(phone: &Phone) -> Result<Dump> {
-    Dump::parse(&phone.exec("uiautomator dump /dev/tty", LIMITS).await?)
+    parse(&phone.exec("uiautomator dump /dev/tty", LIMITS).await?)
 }
 
 /// For phones that keep uiautomator from its terminal. A new name rules out an older dump.
 async fn dump_to_file(phone: &Phone) -> Result<Dump> {
     let path = format!("/data/local/tmp/phonegate_{}.xml", random_name());
     let output = phone.query_within(&format!("uiautomator dump {path}; cat {path}; rm -f {path}"), LIMITS).await?;
-    Dump::parse(&output.stdout)
+    parse(&output.stdout)
+}
+
+fn parse(output: &[u8]) -> Result<Dump> {
+    trail::took("uiautomator");
+    trail::heard(capture::DUMP, || output.into());
+    Dump::parse(output)
 }
 
 async fn read_with(phone: &Phone, dumping: impl Future<Output = Result<Dump>>) -> Result<Screen> {

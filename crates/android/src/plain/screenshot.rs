@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use phonegate_adb::Limits;
-use phonegate_driver::{Error, MAX_FRAME_BYTES, Picture, PictureFormat, Result};
+use phonegate_driver::{Error, MAX_FRAME_BYTES, Picture, PictureFormat, Result, trail};
 
 use crate::{phone::Phone, util::gist};
 
@@ -11,6 +11,7 @@ const PNG_START: &[u8] = b"\x89PNG\r\n\x1a\n";
 const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
 
 pub(crate) async fn capture(phone: &Phone) -> Result<Picture> {
+    trail::took("screencap");
     let (warning, mut bytes) = screencap(phone, "screencap -p").await?;
     // A foldable's screencap picks any one of its panels, and says so.
     if warning.contains("Multiple displays") {

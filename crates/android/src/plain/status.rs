@@ -2,18 +2,25 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Error, Notification, Result, Vitals};
+use phonegate_driver::{Error, Notification, Result, Vitals, trail};
 use phonegate_screen::App;
 
 use super::{input, windows::WindowState};
-use crate::{gesture::keys, phone::Phone, util::field};
+use crate::{capture, gesture::keys, phone::Phone, util::field};
 
 const POWER: &str = "dumpsys window policy | grep -E ' showing=| occluded=| screenState='";
 const NOTIFICATIONS: &str = "dumpsys notification --noredact | grep -E \
     'NotificationRecord| android.(title|title.big|text|bigText|subText|summaryText|infoText|conversationTitle)='";
 
 pub(crate) async fn vitals(phone: &Phone) -> Result<Vitals> {
-    Ok(parse_vitals(&phone.query_text(&format!("dumpsys battery; {POWER}")).await?))
+    Ok(parse_vitals(&dumpsys(phone, capture::VITALS, &format!("dumpsys battery; {POWER}")).await?))
+}
+
+async fn dumpsys(phone: &Phone, kind: &'static str, command: &str) -> Result<String> {
+    let text = phone.query_text(command).await?;
+    trail::took("dumpsys");
+    trail::heard(kind, || text.clone().into());
+    Ok(text)
 }
 
 pub(crate) fn parse_vitals(text: &str) -> Vitals {
@@ -52,7 +59,7 @@ pub(crate) async fn wake(phone: &Phone) -> Result<bool> {
 }
 
 pub(crate) async fn notifications(phone: &Phone) -> Result<Vec<Notification>> {
-    Ok(parse_notifications(&phone.query_text(NOTIFICATIONS).await?))
+    Ok(parse_notifications(&dumpsys(phone, capture::NOTIFICATIONS, NOTIFICATIONS).await?))
 }
 
 /// Section headings are ignored, since a notification's own text could imitate one and hide the

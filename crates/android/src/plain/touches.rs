@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Error, Result};
+use phonegate_driver::{Error, Result, trail};
 use tokio::{sync::mpsc, time::Instant};
 
 use crate::{phone::Phone, program::Lines, setup::explain};
@@ -26,6 +26,7 @@ pub(super) struct Devices {
 }
 
 pub(crate) async fn watch(phone: &Phone) -> Result<mpsc::Receiver<()>> {
+    trail::took("getevent");
     let devices = Devices::parse(&phone.query_text("getevent -lp").await?);
     if devices == Devices::default() {
         return Err(Error::Unsupported("this phone does not show its touchscreen to adb".into()));

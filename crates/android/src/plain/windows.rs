@@ -1,10 +1,13 @@
 //! What the window manager knows and a dump does not: lock, power, size, keyboard, what lies beneath.
 
-use phonegate_driver::{Error, Result};
+use phonegate_driver::{Error, Result, trail};
 use phonegate_screen::{Rect, Size};
 
 use super::Display;
-use crate::util::{field, gist, parse_rect, parse_size};
+use crate::{
+    capture,
+    util::{field, gist, parse_rect, parse_size},
+};
 
 /// Named sections only: the whole dump is large, and starts with the focus as it was at the last
 /// hang. `mCurrentFocus` moved from `windows` to `displays` in Android 10.
@@ -41,6 +44,7 @@ pub(crate) struct ManagedWindow {
 pub(crate) async fn query<'a>(display: impl Into<Display<'a>>) -> Result<WindowState> {
     let Display { phone, id } = display.into();
     let output = phone.query(QUERY).await?;
+    trail::heard(capture::WINDOWS, || output.stdout.clone());
     let mut state = WindowState::parse_display(&output.text(), id);
     if state.size.rect().is_empty() && id != 0 {
         return Err(Error::Failed("the background display was lost. Try again".into()));

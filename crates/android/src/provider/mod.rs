@@ -34,7 +34,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::{emulators::Avds, wifi::Wifi};
 pub(crate) use self::{
-    profile::{Link, Profile},
+    profile::{Link, NAME_PROPERTIES, Profile},
     registry::Registry,
 };
 use crate::{

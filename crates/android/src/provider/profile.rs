@@ -3,10 +3,11 @@
 use std::{collections::HashMap, net::IpAddr, num::NonZeroU16};
 
 use phonegate_adb::{self as adb, Limits, Transport};
+use phonegate_driver::trail;
 
-use crate::setup::Maker;
+use crate::{capture, setup::Maker};
 
-const NAME_PROPERTIES: [&str; 6] = [
+pub(crate) const NAME_PROPERTIES: [&str; 6] = [
     "ro.product.marketname",
     "ro.vendor.oplus.market.name",
     "ro.vivo.market.name",
@@ -34,7 +35,9 @@ pub(crate) struct Profile {
 
 impl Profile {
     pub async fn read(transport: &Transport, serial_is_shared: bool) -> adb::Result<Self> {
-        let mut profile = Self::parse(&transport.shell("getprop", Limits::default()).await?.text());
+        let properties = transport.shell("getprop", Limits::default()).await?;
+        trail::heard(capture::PROPERTIES, || properties.stdout.clone());
+        let mut profile = Self::parse(&properties.text());
         if profile.booted && (serial_is_shared || profile.hardware_serial.is_none()) {
             let output = transport.shell("settings get secure android_id", Limits::default()).await?;
             let is_id = |id: &String| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());

@@ -15,7 +15,7 @@ use std::{
     time::Duration,
 };
 
-use phonegate_driver::{Check, Error, Result, VideoFeed};
+use phonegate_driver::{Check, Error, Result, VideoFeed, trail};
 
 pub use self::server_file::ScrcpyRelease;
 use self::wire::Capture;
@@ -76,6 +76,7 @@ impl Scrcpy {
     pub async fn video(self: &Arc<Self>) -> Result<VideoFeed> {
         let session = self.obtain(true).await?;
         let session = session.map_err(|Trouble { cause, fix, .. }| Error::Unsupported(format!("{cause}. {fix}")))?;
+        trail::took("scrcpy");
         session.feed().ok_or_else(|| Error::Failed("the video ended as it started. Try again".into()))
     }
 

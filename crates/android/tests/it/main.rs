@@ -3,6 +3,7 @@
 mod app_host;
 mod apps;
 mod background;
+mod captures;
 mod companion;
 mod companion_protocol;
 mod connections;

@@ -57,6 +57,8 @@ pub enum Command {
         #[command(flatten)]
         listing: Listing,
     },
+    /// Try what a phone can do, with timings, and change nothing on it
+    Selftest(crate::commands::Selftest),
     /// Add an Android phone over Wi-Fi: by QR code, or with --code or an address
     Pair(Pair),
     /// Make one tool call; the task lasts across calls

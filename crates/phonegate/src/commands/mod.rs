@@ -15,6 +15,7 @@ mod phones;
 mod practice;
 mod practice_iphone;
 mod rules;
+mod selftest;
 mod serve;
 
 use std::process::ExitCode;
@@ -25,12 +26,14 @@ use clap::CommandFactory;
 use crate::cli::{Cli, Command, Practice, Rules, Setup};
 use crate::terminal;
 pub use flow::Flow;
+pub use selftest::Selftest;
 
 pub async fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Call(call) => return call::run(call).await,
         Command::Flow(command) => return flow::run(command).await,
         Command::Doctor { device, listing } => return phones::doctor(device, listing).await,
+        Command::Selftest(options) => return selftest::run(options).await,
         Command::Demo { headless, ios } => demo::run(headless, ios.map(Into::into)).await,
         Command::Serve(options) => serve::run(options).await,
         Command::Mcp => mcp::run().await,

@@ -14,6 +14,7 @@ mod ocr;
 mod person;
 mod practice_iphone;
 mod secrets;
+mod selftest;
 mod stdio;
 mod support;
 mod ways_round;
