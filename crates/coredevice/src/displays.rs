@@ -5,7 +5,7 @@ use std::time::Duration;
 use phonegate_apple::Request;
 use phonegate_apple::capture::heard_xpc;
 use phonegate_apple::xpc::{Fields, Object};
-use phonegate_driver::{Error, Framing, Result};
+use phonegate_driver::{Error, Framing, Result, Vitals};
 use phonegate_media::MAX_SIDE;
 use phonegate_screen::{Point, Size};
 use tokio::sync::watch;
@@ -202,6 +202,13 @@ impl DisplayInfo {
             Some((_, displays)) => Ok(displays),
             None => self.now().await,
         }
+    }
+
+    /// Lockdown tells of the lock, and the display of sleep.
+    pub async fn vitals(&self) -> Result<Vitals> {
+        let (locked, displays) = tokio::join!(self.phone.is_locked(), self.now());
+        let asleep = displays.is_ok_and(|displays| displays.in_use.is_asleep());
+        Ok(Vitals { locked: locked?, asleep, ..Vitals::default() })
     }
 
     pub fn known(&self) -> Option<Displays> {

@@ -9,6 +9,7 @@ use async_trait::async_trait;
 use futures_util::future::join_all;
 use hyper::Uri;
 use parking_lot::Mutex;
+use phonegate_driver::check::{passed, warning};
 use phonegate_driver::{Check, Device, DeviceInfo, DeviceState, Error, Health, Provider, Result, SetupStep, Wishes};
 use phonegate_screen::quoted;
 use tokio::sync::watch;
@@ -121,9 +122,8 @@ impl UrlProvider {
     }
 }
 
-fn check(id: &str, title: &str, health: Health, detail: String, fix: &str) -> Check {
-    let fix = (health != Health::Ok).then(|| fix.into());
-    Check { id: id.into(), title: title.into(), health, detail, fix, offer: None }
+fn failure(id: &str, title: &str, detail: String, fix: &str) -> Check {
+    Check { health: Health::Failed, ..warning(id, title, detail, fix) }
 }
 
 async fn put_back(device: Arc<WdaDevice>) {
@@ -158,26 +158,23 @@ impl Provider for UrlProvider {
             // A URL may hold a password, so it is named by its place.
             let bad = (1..).zip(urls).filter(|(_, url)| dial_of(url).is_none());
             let detail = |place: usize| format!("URL {place} in the settings cannot be used");
-            return bad
-                .map(|(place, _)| check("wda_url", "WebDriverAgent's URL", Health::Failed, detail(place), URL_FIX))
-                .collect();
+            return bad.map(|(place, _)| failure("wda_url", "WebDriverAgent's URL", detail(place), URL_FIX)).collect();
         };
         let Some((_, dial, true)) = self.wished().into_iter().find(|(known, ..)| known == id) else {
             return Vec::new();
         };
-        let (health, detail) = match Status::of(&dial).await {
-            Ok(status) => (Health::Ok, format!("version {} on {}", status.version, status.system)),
-            Err(error) => (Health::Failed, error.to_string()),
-        };
-        let mut checks = vec![check("wda", "WebDriverAgent", health, detail, START_FIX)];
+        let mut checks = vec![match Status::of(&dial).await {
+            Ok(status) => passed("wda", "WebDriverAgent", format!("version {} on {}", status.version, status.system)),
+            Err(error) => failure("wda", "WebDriverAgent", error.to_string(), START_FIX),
+        }];
         if dial.mjpeg.is_none() {
-            let detail = "no MJPEG port is given, so the mirror and settling are slower".into();
-            checks.push(check("wda_mjpeg", "Live picture", Health::Warning, detail, URL_FIX));
+            let detail = "no MJPEG port is given, so the mirror and settling are slower";
+            checks.push(warning("wda_mjpeg", "Live picture", detail, URL_FIX));
         }
         if !dial.is_loopback() {
-            let detail = "it has no password or encryption, so anyone on that network can use the phone".into();
+            let detail = "it has no password or encryption, so anyone on that network can use the phone";
             let fix = "Start it with USE_IP=127.0.0.1, and forward its ports over the cable or SSH.";
-            checks.push(check("wda_network", "WebDriverAgent is on the network", Health::Warning, detail, fix));
+            checks.push(warning("wda_network", "WebDriverAgent is on the network", detail, fix));
         }
         checks
     }

@@ -35,10 +35,6 @@ impl Message {
         self.flags & WANTS_REPLY != 0
     }
 
-    pub fn is_reply(&self) -> bool {
-        self.flags & IS_REPLY != 0
-    }
-
     /// Greetings and keep-alives have no body, or an empty one.
     pub(super) fn says_nothing(&self) -> bool {
         self.body.as_ref().is_none_or(|body| body.as_dictionary().is_some_and(Dictionary::is_empty))

@@ -202,9 +202,7 @@ impl Device for NativeDevice {
     }
 
     async fn vitals(&self) -> Result<Vitals> {
-        let (locked, displays) = tokio::join!(self.phone.is_locked(), self.displays.now());
-        let asleep = displays.is_ok_and(|displays| displays.in_use.is_asleep());
-        Ok(Vitals { locked: locked?, asleep, ..Vitals::default() })
+        self.displays.vitals().await
     }
 
     async fn notifications(&self) -> Result<Vec<Notification>> {

@@ -72,15 +72,7 @@ enum Harm {
 /// A mirror of this image, pinned to its files as they are now.
 async fn mirror(image: &Path, harm: Harm) -> Mirror {
     let mut files = Vec::new();
-    for (entry, path) in [
-        ("BuildManifest.plist", "BuildManifest.plist"),
-        ("PersonalizedDMG", "022-00001-001.dmg"),
-        ("LoadableTrustCache", "Firmware/022-00001-001.dmg.trustcache"),
-        ("Cryptex1,GenericDmg", "022-00002-001.dmg"),
-        ("Cryptex1,GenericTrustCache", "Firmware/022-00002-001.dmg.trustcache"),
-        ("Cryptex1,CryptexInfoPlist", "Firmware/022-00002-001.dmg.cryptex_info"),
-        ("Cryptex1,GenericVolume", "Firmware/022-00002-001.dmg.root_hash"),
-    ] {
+    for (entry, path) in DiskImage::default().listing() {
         let mut bytes = fs::read(image.join("Restore").join(path)).unwrap();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         files.push(MirrorFile {

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use phonegate_apple::{self as apple, Connection, Facts, Link, MTU, Tunnel, within};
 use phonegate_ddi as ddi;
-use phonegate_driver::{Check, Error, Offer, SetupStep};
-
-use super::{
-    checks::{failed, passed, warning},
-    offers,
+use phonegate_driver::{
+    Check, Error, Offer, SetupStep,
+    check::{failed, of_vitals, passed, warning},
 };
+
+use super::offers;
 use crate::{
     device::lockdown_vitals,
     phone::{Phone, Seen, Standing, system},
@@ -71,15 +71,7 @@ async fn prepared(phone: &Phone, link: &Link, facts: &Facts) -> apple::Result<Ve
         Err(_) => "with Developer Mode on",
     };
     let mut checks = vec![passed(CONNECTION.0, CONNECTION.1, format!("{}, {}, {by}", facts.product, system(facts)))];
-    checks.push(if vitals.locked {
-        warning("lock", "Lock screen", "The phone is locked", "Unlock it. Agents cannot get past the lock screen.")
-    } else {
-        passed("lock", "Lock screen", "Unlocked")
-    });
-    checks.extend(vitals.battery.map(|level| match (level, vitals.charging) {
-        (..15, false) => warning("battery", "Battery", format!("{level}%, not charging"), "Charge the phone."),
-        (_, charging) => passed("battery", "Battery", format!("{level}%{}", if charging { ", charging" } else { "" })),
-    }));
+    checks.extend(of_vitals(vitals));
     checks.extend(image(phone, link, &tunnel, facts).await);
     checks.push(input(phone, &tunnel, way).await);
     checks.extend(helper(phone, facts).await);

@@ -3,9 +3,11 @@
 use std::{env, fs, path::Path};
 
 use phonegate_apple as apple;
-use phonegate_driver::{Check, Error, SetupStep};
+use phonegate_driver::{
+    Check, Error, SetupStep,
+    check::{failed, passed},
+};
 
-use super::checks::{failed, passed};
 use crate::{Config, setup};
 
 const APPLE: &str = "05ac";

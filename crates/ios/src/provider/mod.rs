@@ -1,6 +1,5 @@
 //! Finding iPhones and iPads.
 
-mod checks;
 mod checkup;
 mod computer;
 mod guide;
@@ -10,7 +9,7 @@ mod registry;
 use std::{env, sync::Arc};
 
 use async_trait::async_trait;
-use phonegate_driver::{Check, Device, DeviceInfo, Error, Progress, Provider, Result, Route, SetupStep, Wishes};
+use phonegate_driver::{Check, Device, DeviceInfo, Error, Progress, Provider, Result, Route, SetupStep, Wishes, check};
 use tokio::sync::watch;
 
 use self::registry::Registry;
@@ -65,7 +64,7 @@ impl Provider for IosProvider {
             }
             Some(id) => match self.device(id).await {
                 Ok(device) => Box::pin(checkup::phone(&device.phone)).await,
-                Err(error) => vec![checks::failed("connection", "Connection", error)],
+                Err(error) => vec![check::failed("connection", "Connection", error)],
             },
         };
         checks.extend(shared.wifi.checks(device));

@@ -1,16 +1,25 @@
 //! Where Wi-Fi stands, for the checkup.
 
 use phonegate_discovery::Access as Network;
-use phonegate_driver::{Check, Health};
+use phonegate_driver::{
+    Check, Health,
+    check::{passed, warning},
+};
 
-use super::{Phone, State, Switch, presence::Standing, restart};
+use super::{
+    presence::Standing,
+    restart,
+    state::{Phone, State, Switch},
+};
 
 const NOT_SEEN: &str = "Wake the phone, and put it on this computer's network. A VPN, or a guest network that keeps \
     devices apart, hides it.";
 
 fn check(id: &str, title: &str, detail: impl Into<String>, fix: Option<&str>) -> Check {
-    let health = if fix.is_some() { Health::Warning } else { Health::Ok };
-    Check { id: id.into(), title: title.into(), health, detail: detail.into(), fix: fix.map(Into::into), offer: None }
+    match fix {
+        Some(fix) => warning(id, title, detail, fix),
+        None => passed(id, title, detail),
+    }
 }
 
 /// `dials`: this computer would see the phone on Wi-Fi even while it is on the cable.

@@ -7,6 +7,7 @@ mod follower;
 mod presence;
 pub(crate) mod records;
 mod restart;
+mod state;
 mod tracker;
 
 use std::{
@@ -17,7 +18,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use phonegate_apple::{Connection, Facts, Link, Mux, PairRecord};
+use phonegate_apple::{Facts, Link, Mux};
 use phonegate_discovery::{Findings, Pace, Search};
 use phonegate_driver::{Check, DeviceInfo, DeviceState, Error, FOUND_ON_WIFI, Result, SetupStep};
 use tokio::{
@@ -30,7 +31,8 @@ use self::{
     book::{About, Book},
     chores::Chore,
     follower::{Duty, Follower},
-    presence::{Place, Presence, Standing},
+    presence::{Place, Standing},
+    state::{Phone, Searching, State, Switch},
 };
 use crate::{Config, access::Access};
 
@@ -56,52 +58,6 @@ pub(crate) struct Wifi {
     /// Has the provider call [`Self::sort`] again.
     changed: Arc<Notify>,
     state: Mutex<State>,
-}
-
-struct State {
-    book: Book,
-    phones: BTreeMap<String, Phone>,
-    search: Option<Searching>,
-    reading_records: Chore,
-    alarm: Option<AbortOnDropHandle<()>>,
-}
-
-struct Searching {
-    search: Search,
-    findings: watch::Receiver<Findings>,
-    _relay: Option<AbortOnDropHandle<()>>,
-}
-
-/// The phone's own setting for connections over Wi-Fi.
-#[derive(Default, PartialEq, Eq)]
-enum Switch {
-    #[default]
-    Unknown,
-    On,
-    Failed(String),
-}
-
-#[derive(Default)]
-struct Phone {
-    cable: Option<Link>,
-    /// usbmuxd's entry on Wi-Fi.
-    listed: Option<Link>,
-    record: Option<PairRecord>,
-    follower: Option<Follower>,
-    is_on_wifi: bool,
-    presence: Presence,
-    standing: Option<Standing>,
-    /// Of one that is not in the book.
-    about: About,
-    naming: Chore,
-    switch: Switch,
-    switching: Chore,
-}
-
-impl Phone {
-    fn is_listed(&self) -> bool {
-        self.cable.is_some() || self.listed.is_some()
-    }
 }
 
 impl Wifi {
@@ -297,42 +253,6 @@ impl Wifi {
         let done = done.await?;
         self.state.lock().phones.values_mut().for_each(|phone| phone.presence.start_afresh());
         Ok(done)
-    }
-}
-
-impl State {
-    fn take_entries(&mut self, links: &[Link]) {
-        for link in links {
-            self.phones.entry(link.udid().into()).or_default();
-        }
-        for (id, phone) in &mut self.phones {
-            let by = |connection| links.iter().find(|link| link.udid() == id && link.connection() == connection);
-            let cable = by(Connection::Usb).cloned();
-            if cable.is_some() && cable != phone.cable {
-                (phone.switch, phone.switching) = Default::default();
-            } else if cable.is_none() && phone.cable.is_some() {
-                phone.follower.iter().for_each(Follower::hurry);
-                self.search.iter().for_each(|searching| searching.search.ask_now());
-            }
-            (phone.cable, phone.listed) = (cable, by(Connection::Wifi).cloned());
-        }
-    }
-
-    /// The phones that the network shows and usbmuxd does not list.
-    fn announced(&self) -> BTreeSet<String> {
-        let Some(search) = &self.search else { return BTreeSet::new() };
-        let findings = search.findings.borrow();
-        let shows = |PairRecord { host_id, wifi_mac, .. }: &PairRecord| {
-            let fitting =
-                findings.services.iter().filter(|service| records::fits(service, host_id, wifi_mac.as_deref()));
-            // A tag may be another phone's of this computer.
-            let is_sibling = |other: &&Phone| other.record.as_ref().is_some_and(|other| other.host_id == *host_id);
-            let explained = self.phones.values().filter(is_sibling).filter(|other| other.is_listed()).count();
-            fitting.clone().count() > explained
-                || fitting.clone().any(|service| records::is_named_for(service, wifi_mac.as_deref()))
-        };
-        let missing = self.phones.iter().filter(|(_, phone)| !phone.is_listed());
-        missing.filter(|(_, phone)| phone.record.as_ref().is_some_and(shows)).map(|(id, _)| id.clone()).collect()
     }
 }
 

@@ -31,15 +31,7 @@ async fn the_mirrors_image_is_downloaded_when_offered_and_mounted_at_once() {
     let source = tempfile::tempdir().unwrap();
     DiskImage::default().write(source.path()).unwrap();
     let mut mirror = Mirror { name: "mirror.example".into(), files: Vec::new() };
-    for (entry, path) in [
-        ("BuildManifest.plist", "BuildManifest.plist"),
-        ("PersonalizedDMG", "022-00001-001.dmg"),
-        ("LoadableTrustCache", "Firmware/022-00001-001.dmg.trustcache"),
-        ("Cryptex1,GenericDmg", "022-00002-001.dmg"),
-        ("Cryptex1,GenericTrustCache", "Firmware/022-00002-001.dmg.trustcache"),
-        ("Cryptex1,CryptexInfoPlist", "Firmware/022-00002-001.dmg.cryptex_info"),
-        ("Cryptex1,GenericVolume", "Firmware/022-00002-001.dmg.root_hash"),
-    ] {
+    for (entry, path) in DiskImage::default().listing() {
         mirror.files.push(served(&source.path().join("Restore"), entry, path).await);
     }
     let (size, apple) = (mirror.size(), SigningServer::start("127.0.0.1:0").await.unwrap());

@@ -12,6 +12,7 @@ use super::digest;
 use crate::lockdown::{BOARD_ID, CHIP_ID};
 use crate::plists::{array, data, xml};
 
+const MANIFEST: &str = "BuildManifest.plist";
 pub(super) const IDENTIFIER: &str = "com.apple.MobileAsset.DDI";
 pub(super) const PERSONALIZED_DMG: &str = "PersonalizedDMG";
 pub(super) const PERSONALIZED_CACHE: &str = "LoadableTrustCache";
@@ -77,10 +78,15 @@ impl DiskImage {
             "ProductVersion" => "1.0",
             "SupportedProductTypes" => array(["iPad13,4", "iPhone14,4"]),
         };
-        fs::write(restore.join("BuildManifest.plist"), xml(manifest))?;
+        fs::write(restore.join(MANIFEST), xml(manifest))?;
         let version =
             dict! { "Platform" => "iOS", "ProductBuildVersion" => self.build.as_str(), "Variant" => "Public" };
         fs::write(folder.join("version.plist"), xml(version))
+    }
+
+    /// The manifest and then each file, by its name in the manifest and its path below `Restore`.
+    pub fn listing(&self) -> Vec<(&'static str, &'static str)> {
+        [(MANIFEST, MANIFEST)].into_iter().chain(self.files().map(|(name, path, _)| (name, path))).collect()
     }
 
     pub(super) fn major(&self) -> u32 {

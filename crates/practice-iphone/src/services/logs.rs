@@ -34,11 +34,6 @@ impl Iphone {
         self.process_of(bundle_id).map(|process| self.log_as(&process, false, text)).is_some()
     }
 
-    /// How many connections would get a line that was logged now.
-    pub fn log_readers(&self) -> usize {
-        self.part::<Lines>().0.receiver_count()
-    }
-
     pub(crate) fn log_as(&self, process: &Process, is_error: bool, text: &str) {
         let (at, text) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), text.chars().take(8192).collect());
         _ = self.part::<Lines>().0.send(Line { pid: process.pid, path: process.path.clone(), at, is_error, text });

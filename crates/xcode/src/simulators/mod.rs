@@ -2,8 +2,10 @@
 
 mod apps;
 mod build;
+mod checks;
 mod device;
 pub(crate) mod names;
+mod power;
 mod runner;
 pub(crate) mod survey;
 
@@ -16,28 +18,23 @@ use std::{
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use phonegate_driver::{
-    Check, Device, DeviceInfo, DeviceState, Emulator, EmulatorState, Emulators, Error, Health, Offer, Progress,
-    Provider, Result, SetupStep, Wishes,
+    Check, Device, DeviceInfo, DeviceState, EmulatorState, Emulators, Error, Progress, Provider, Result, SetupStep,
+    Wishes,
 };
-use tokio::{process::Command, sync::watch, task::JoinSet, time::timeout};
+use tokio::{sync::watch, task::JoinSet, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use self::{
-    build::{Builder, PREPARING},
+    build::Builder,
     device::{Helper, SimulatorDevice},
     survey::{Simulator, Survey, Surveyor},
 };
-use crate::{
-    Config,
-    locate::Xcode,
-    program::{self, gist},
-};
+use crate::{Config, locate::Xcode};
 
 const BUILD_AGAIN: &str = "build_simulator_helper";
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 /// CoreSimulator's service can take far longer to start.
 const LIST_PATIENCE: Duration = Duration::from_secs(3);
-const BOOT_PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct SimulatorProvider {
     shared: Arc<Shared>,
@@ -97,17 +94,6 @@ impl Shared {
         survey
     }
 
-    async fn survey_afresh(&self) -> Result<Survey> {
-        self.surveyor.lock().await.forget();
-        self.survey().await
-    }
-
-    async fn one(&self, udid: &str) -> Result<(Xcode, Simulator)> {
-        let Survey { xcode, simulators } = self.survey().await?;
-        let simulator = simulators.into_iter().find(|simulator| simulator.udid == udid);
-        Ok((xcode, simulator.ok_or_else(|| Error::NotFound(format!("there is no Simulator {udid:?}")))?))
-    }
-
     /// A Simulator that may be sent requests now.
     fn reach(&self, udid: &str) -> Result<(Xcode, Simulator)> {
         let state = self.state.lock();
@@ -115,23 +101,6 @@ impl Shared {
             return Err(Error::Offline("the Simulator is paused or removed".into()));
         }
         state.booted(udid).ok_or_else(|| Error::Offline("the Simulator is not running. Start it in Add phone".into()))
-    }
-
-    async fn boot(&self, xcode: &Xcode, udid: &str) -> Result<()> {
-        let output = program::run(xcode.command("simctl").args(["boot", udid]), BOOT_PATIENCE).await?;
-        if !output.success && !output.stderr.contains("current state: Booted") {
-            return Err(Error::Failed(format!("simctl said {}", gist(&output.stderr))));
-        }
-        // Xcode 27 has no such app, and the mirror shows the Simulator.
-        let window = xcode.developer.join("Applications/Simulator.app");
-        if window.is_dir() {
-            let mut open = Command::new(self.config.system_programs.join("open"));
-            open.arg("-a").arg(window).args(["--args", "-CurrentDeviceUDID", udid]);
-            if let Err(error) = program::ask(&mut open).await {
-                tracing::debug!(%error, "the Simulator runs without a window");
-            }
-        }
-        Ok(())
     }
 }
 
@@ -145,25 +114,6 @@ impl SimulatorProvider {
         let watcher = tokio::spawn(keep_looking(Arc::downgrade(&shared)));
         Self { shared, _watcher: AbortOnDropHandle::new(watcher) }
     }
-
-    fn helper_check(&self, udid: &str) -> Check {
-        let title = "Helper (WebDriverAgent)";
-        let xcode = match self.shared.reach(udid) {
-            Ok((xcode, _)) => xcode,
-            Err(error) => return check("helper", title, Health::Warning, error.to_string(), None),
-        };
-        match self.shared.builder.products(&xcode) {
-            Ok(_) => {
-                let detail = format!("{}, built with Xcode {}", self.shared.config.release.version, xcode.version);
-                check("helper", title, Health::Ok, detail, None)
-            }
-            Err(step) if step.id == PREPARING => check("helper", title, Health::Warning, step.title, Some(step.fix)),
-            Err(step) => Check {
-                offer: Some(Offer { id: BUILD_AGAIN.into(), label: "Try again".into() }),
-                ..check("helper", title, Health::Failed, step.title, Some(step.fix))
-            },
-        }
-    }
 }
 
 async fn keep_looking(shared: Weak<Shared>) {
@@ -172,10 +122,6 @@ async fn keep_looking(shared: Weak<Shared>) {
         drop(shared);
         tokio::time::sleep(LOOK_EVERY).await;
     }
-}
-
-fn check(id: &str, title: &str, health: Health, detail: String, fix: Option<String>) -> Check {
-    Check { id: id.into(), title: title.into(), health, detail, fix, offer: None }
 }
 
 #[async_trait]
@@ -223,20 +169,7 @@ impl Provider for SimulatorProvider {
 
     async fn checkup(&self, device: Option<&str>) -> Vec<Check> {
         let survey = self.shared.survey().await;
-        if let Some(udid) = device {
-            return vec![self.helper_check(udid)];
-        }
-        let (health, detail, fix) = match survey {
-            Ok(Survey { xcode, .. }) => {
-                (Health::Ok, format!("{} at {}", xcode.version, xcode.developer.display()), None)
-            }
-            Err(Error::NeedsSetup(step)) if step.id == "xcode" => {
-                (Health::Ok, "not installed; only Simulators and installing the iPhone's helper need it".into(), None)
-            }
-            Err(Error::NeedsSetup(step)) => (Health::Warning, step.title, Some(step.fix)),
-            Err(error) => (Health::Warning, error.to_string(), Some("Open Xcode, or restart the Mac.".into())),
-        };
-        vec![check("xcode", "Xcode", health, detail, fix)]
+        vec![device.map_or_else(|| checks::xcode(survey), |udid| checks::helper(&self.shared, udid))]
     }
 
     async fn setup_guide(&self) -> Vec<(SetupStep, bool)> {
@@ -273,59 +206,5 @@ impl Provider for SimulatorProvider {
         };
         self.shared.builder.cancel();
         JoinSet::from_iter(stopping).join_all().await;
-    }
-}
-
-#[async_trait]
-impl Emulators for SimulatorProvider {
-    async fn all(&self) -> Result<Vec<Emulator>> {
-        let simulators = self.shared.survey().await?.simulators;
-        let state = self.shared.state.lock();
-        let emulator = |simulator: Simulator| Emulator {
-            state: match &*simulator.state {
-                "Booted" => EmulatorState::Running,
-                "Booting" => EmulatorState::Starting,
-                _ => state.boots.get(&simulator.udid).cloned().unwrap_or(EmulatorState::Off),
-            },
-            device: simulator.is_booted().then(|| simulator.udid.clone()),
-            detail: format!("{} Simulator", simulator.system),
-            id: simulator.udid,
-            name: simulator.name,
-        };
-        Ok(simulators.into_iter().map(emulator).collect())
-    }
-
-    async fn start(&self, id: &str) -> Result<()> {
-        let (xcode, Simulator { udid, .. }) = self.shared.one(id).await?;
-        let mut state = self.shared.state.lock();
-        state.admitted.insert(udid.clone());
-        if state.boots.insert(udid.clone(), EmulatorState::Starting) == Some(EmulatorState::Starting) {
-            return Ok(());
-        }
-        let shared = self.shared.clone();
-        tokio::spawn(async move {
-            let booted = shared.boot(&xcode, &udid).await;
-            let _ = shared.survey_afresh().await;
-            let failed = |error| SetupStep::new("simulator_failed", "It did not start", format!("{error}."));
-            match booted {
-                Ok(()) => shared.state.lock().boots.remove(&udid),
-                Err(error) => shared.state.lock().boots.insert(udid, EmulatorState::Failed(failed(error))),
-            };
-            shared.changed.send_replace(());
-        });
-        Ok(())
-    }
-
-    async fn stop(&self, id: &str) -> Result<()> {
-        let (xcode, _) = self.shared.one(id).await?;
-        let stopping = self.shared.state.lock().helpers.get(id).map(|helper| helper.clone().end());
-        if let Some(stopped) = stopping {
-            stopped.await;
-        }
-        let output = program::run(xcode.command("simctl").args(["shutdown", id]), BOOT_PATIENCE).await?;
-        if !output.success && !output.stderr.contains("current state: Shutdown") {
-            return Err(Error::Failed(format!("simctl did not shut it down, and said {}", gist(&output.stderr))));
-        }
-        self.shared.survey_afresh().await.map(drop)
     }
 }
