@@ -45,7 +45,13 @@ fn big_endian(bytes: &[u8]) -> u128 {
 }
 
 fn index(bytes: &[u8]) -> usize {
-    usize::try_from(big_endian(bytes)).unwrap_or(usize::MAX)
+    // An archive is mostly references, which have these widths unless it is huge.
+    match *bytes {
+        [only] => only.into(),
+        [high, low] => u16::from_be_bytes([high, low]).into(),
+        [a, b, c, d] => u32::from_be_bytes([a, b, c, d]) as usize,
+        _ => usize::try_from(big_endian(bytes)).unwrap_or(usize::MAX),
+    }
 }
 
 fn take<'a>(rest: &mut &'a [u8], count: usize, width: usize) -> Result<&'a [u8]> {
@@ -58,7 +64,7 @@ impl Numbers<'_> {
     }
 
     pub fn get(self, at: usize) -> Option<usize> {
-        self.bytes.chunks_exact(self.width).nth(at).map(index)
+        self.bytes.get(at.checked_mul(self.width)?..)?.get(..self.width).map(index)
     }
 
     pub fn iter(self) -> impl Iterator<Item = usize> {
@@ -82,6 +88,10 @@ impl<'a> Plist<'a> {
         self.offsets.len()
     }
 
+    pub fn is_uid(&self, at: usize) -> bool {
+        matches!(self.offsets.get(at).and_then(|start| self.bytes.get(start)), Some(0x80..=0x87))
+    }
+
     pub fn entry(&self, at: usize) -> Result<Entry<'a>> {
         let start = self.offsets.get(at).ok_or(DAMAGED)?;
         let (&marker, mut rest) = self.bytes.get(start..).and_then(<[u8]>::split_first).ok_or(DAMAGED)?;
@@ -95,7 +105,11 @@ impl<'a> Plist<'a> {
             0x22 => Entry::Real(f32::from_bits(big_endian(take(rest, 4, 1)?) as u32).into()),
             0x23 | 0x33 => Entry::Real(f64::from_bits(big_endian(take(rest, 8, 1)?) as u64)),
             0x40..=0x4f => Entry::Data(counted(rest, low, 1)?),
-            0x50..=0x5f => Entry::Text(String::from_utf8_lossy(counted(rest, low, 1)?)),
+            0x50..=0x5f => {
+                // The lossy reading has no fast path for ASCII.
+                let bytes = counted(rest, low, 1)?;
+                Entry::Text(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed))
+            }
             0x60..=0x6f => {
                 let units = counted(rest, low, 2)?.chunks_exact(2).map(|unit| u16::from_be_bytes([unit[0], unit[1]]));
                 // Apps cut labels in the middle of an emoji.

@@ -14,6 +14,8 @@ pub const MAX_DEPTH: usize = 128;
 pub const MAX_EXPANDED_BYTES: usize = 128 << 20;
 const BYTES_PER_VALUE: usize = 64;
 const MAX_ENTRIES: usize = 1 << 20;
+/// Room for more items is made only as they are read.
+const MAX_RESERVED: usize = 256;
 
 const NOT_AN_ARCHIVE: Error = Error::Malformed("a property list that is no keyed archive");
 const TOO_DEEP: Error = Error::Malformed("an archive that is nested too deeply");
@@ -30,7 +32,7 @@ pub fn decode(bytes: &Bytes) -> Result<Value> {
     };
     let root = member(&plist, member(&plist, plist.top, "$top")?, "root")?;
     let slots = vec![Slot::Unread; plist.len()];
-    Reader { bytes, plist, objects, slots, expanded: 0, deepest: 0 }.value(root, 0)
+    Reader { bytes, plist, objects, slots, shared: Vec::new(), expanded: 0, deepest: 0 }.value(root, 0)
 }
 
 fn member(plist: &Plist, dictionary: usize, name: &str) -> Result<usize> {
@@ -45,11 +47,19 @@ fn member(plist: &Plist, dictionary: usize, name: &str) -> Result<usize> {
         .ok_or(NOT_AN_ARCHIVE)
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 enum Slot {
     Unread,
     Reading,
-    Read { value: Value, expanded: u32, height: u32 },
+    /// At this place among the shared values.
+    Read(u32),
+}
+
+/// A value that may be referred to again, with what each use of it costs.
+struct Shared {
+    value: Value,
+    expanded: u32,
+    height: u32,
 }
 
 struct Reader<'a> {
@@ -58,6 +68,7 @@ struct Reader<'a> {
     objects: Numbers<'a>,
     /// By the entry's place in the property list.
     slots: Vec<Slot>,
+    shared: Vec<Shared>,
     expanded: usize,
     /// The greatest depth reached within the entry that is being read.
     deepest: usize,
@@ -74,43 +85,61 @@ impl Reader<'_> {
         }
     }
 
-    fn value(&mut self, at: usize, depth: usize) -> Result<Value> {
-        match self.slots.get(at).ok_or(NOT_AN_ARCHIVE)? {
-            Slot::Unread => {}
-            Slot::Reading => return Err(Error::Malformed("an archive that contains itself")),
-            Slot::Read { value, expanded, height } => {
-                let (value, expanded, height) = (value.clone(), *expanded as usize, *height as usize);
-                return self.spend(expanded, depth + height).map(|()| value);
+    /// Most entries are references and numbers, which are quicker to read again than to remember.
+    fn value(&mut self, mut at: usize, mut depth: usize) -> Result<Value> {
+        loop {
+            match *self.slots.get(at).ok_or(NOT_AN_ARCHIVE)? {
+                Slot::Unread => {}
+                Slot::Reading => return Err(Error::Malformed("an archive that contains itself")),
+                Slot::Read(place) => {
+                    let Shared { expanded, height, .. } = self.shared[place as usize];
+                    self.spend(expanded as usize, depth + height as usize)?;
+                    return Ok(self.shared[place as usize].value.clone());
+                }
             }
+            self.spend(BYTES_PER_VALUE, depth)?;
+            return match self.plist.entry(at)? {
+                Entry::Null | Entry::Uid(0) => Ok(Value::Nil),
+                Entry::Uid(uid) => {
+                    (at, depth) = (self.objects.get(uid).ok_or(NOT_AN_ARCHIVE)?, depth + 1);
+                    continue;
+                }
+                Entry::Bool(value) => Ok(Value::Bool(value)),
+                Entry::Integer(number) => Ok(Value::Integer(number)),
+                Entry::Real(number) => Ok(Value::Real(number)),
+                Entry::Data(data) => self.spend(data.len(), depth).map(|()| Value::Data(self.bytes.slice_ref(data))),
+                Entry::Text(text) => self.share(at, depth, |reader| {
+                    reader.spend(text.len(), depth).map(|()| Value::Text(text.as_ref().into()))
+                }),
+                Entry::Array(items) => self.share(at, depth, |reader| reader.array(items, depth + 1)),
+                Entry::Dictionary { keys, values } => {
+                    self.share(at, depth, |reader| reader.dictionary(keys, values, depth + 1))
+                }
+            };
         }
+    }
+
+    fn share(&mut self, at: usize, depth: usize, read: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
         self.slots[at] = Slot::Reading;
         let (before, deepest_before) = (self.expanded, std::mem::replace(&mut self.deepest, depth));
-        self.spend(BYTES_PER_VALUE, depth)?;
-        let value = self.read(at, depth)?;
-        let (expanded, height) = ((self.expanded - before) as u32, (self.deepest - depth) as u32);
-        self.slots[at] = Slot::Read { value: value.clone(), expanded, height };
+        let value = read(self)?;
+        let (expanded, height) = ((BYTES_PER_VALUE + self.expanded - before) as u32, (self.deepest - depth) as u32);
+        self.slots[at] = Slot::Read(self.shared.len() as u32);
+        self.shared.push(Shared { value: value.clone(), expanded, height });
         self.deepest = self.deepest.max(deepest_before);
         Ok(value)
     }
 
-    fn read(&mut self, at: usize, depth: usize) -> Result<Value> {
-        Ok(match self.plist.entry(at)? {
-            Entry::Null | Entry::Uid(0) => Value::Nil,
-            Entry::Bool(value) => Value::Bool(value),
-            Entry::Integer(number) => Value::Integer(number),
-            Entry::Real(number) => Value::Real(number),
-            Entry::Data(data) => self.spend(data.len(), depth).map(|()| Value::Data(self.bytes.slice_ref(data)))?,
-            Entry::Text(text) => self.spend(text.len(), depth).map(|()| Value::Text(text.as_ref().into()))?,
-            Entry::Uid(uid) => self.value(self.objects.get(uid).ok_or(NOT_AN_ARCHIVE)?, depth + 1)?,
-            Entry::Array(items) => {
-                Value::Array(items.iter().map(|item| self.value(item, depth + 1)).collect::<Result<_>>()?)
-            }
-            Entry::Dictionary { keys, values } => self.dictionary(keys, values, depth + 1)?,
-        })
+    fn array(&mut self, items: Numbers, depth: usize) -> Result<Value> {
+        let mut values = Vec::with_capacity(items.len().min(MAX_RESERVED));
+        for item in items.iter() {
+            values.push(self.value(item, depth)?);
+        }
+        Ok(Value::Array(values.into()))
     }
 
     fn dictionary(&mut self, keys: Numbers, values: Numbers, depth: usize) -> Result<Value> {
-        let (mut class, mut fields) = (None, Vec::with_capacity(keys.len().min(16)));
+        let (mut class, mut fields) = (None, Vec::with_capacity(keys.len().min(MAX_RESERVED)));
         for (key, at) in keys.iter().zip(values.iter()) {
             let (Value::Text(name), value) = (self.value(key, depth)?, self.value(at, depth)?) else {
                 return Err(NOT_AN_ARCHIVE);
@@ -119,7 +148,7 @@ impl Reader<'_> {
                 let Value::Text(name) = value.get("$classname") else { return Err(NOT_AN_ARCHIVE) };
                 class = Some(name.clone());
             } else {
-                fields.push(Field { name, value, inline: !matches!(self.plist.entry(at)?, Entry::Uid(_)) });
+                fields.push(Field { name, value, inline: !self.plist.is_uid(at) });
             }
         }
         match class {
