@@ -139,14 +139,22 @@ impl Visit<'_> {
             };
         }
         let closed = self.close_search(screen).await;
-        let home = self.step(Action::Key(Key::Home)).await?.app.id;
-        require(self.home.as_ref().is_none_or(|known| *known == home), "Home did not lead to the home screen")?;
-        let Some(app_id) = self.found_in.clone().filter(|id| *id != home && self.has_app(id)) else {
-            return closed.map(|()| "Back on the home screen".into());
+        let homed = self.return_home().await;
+        // Also where keys fail, since a launch needs none.
+        let Some(app_id) = self.found_in.clone().filter(|id| self.has_app(id) && homed.as_ref().ok() != Some(id))
+        else {
+            return closed.and(homed).map(|_| "Back on the home screen".into());
         };
         let front = self.step(Action::Launch { app_id: app_id.clone() }).await?.app.id;
         require(front == app_id, "The app that was in front did not come back")?;
-        closed.map(|()| "Back in the app that was in front".into())
+        closed.and(homed).map(|_| "Back in the app that was in front".into())
+    }
+
+    /// Gives the home screen's app.
+    async fn return_home(&self) -> Outcome {
+        let home = self.step(Action::Key(Key::Home)).await?.app.id;
+        require(self.home.as_ref().is_none_or(|known| *known == home), "Home did not lead to the home screen")?;
+        Ok(home)
     }
 
     async fn close_search(&self, mut screen: Screen) -> Outcome<()> {

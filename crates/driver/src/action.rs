@@ -168,7 +168,7 @@ pub struct Permit {
 }
 
 impl Permit {
-    /// For the gateway's judging step alone: the workspace's lints refuse a call from anywhere else.
+    /// For the gateway's judging step and the self-test: the workspace's lints refuse a call from anywhere else.
     pub fn issue(action: Action, cancelled: CancellationToken) -> Self {
         Self { action, cancelled, progress: watch::Sender::default() }
     }

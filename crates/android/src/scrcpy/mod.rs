@@ -3,6 +3,7 @@
 mod cadence;
 mod control;
 pub(crate) mod fuzz;
+mod launch;
 mod server_file;
 mod session;
 mod wire;

@@ -1,4 +1,4 @@
-//! One run of scrcpy's server: its start, its three streams, and its end.
+//! One run of scrcpy's server: its three streams, and its end.
 
 use std::{
     io,
@@ -7,7 +7,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use phonegate_adb::{Stream, Transport};
+use phonegate_adb::Stream;
 use phonegate_driver::{Codec, VideoConfig, VideoFeed, VideoHub, VideoPacket};
 use phonegate_screen::Size;
 use tokio::{
@@ -20,19 +20,16 @@ use tokio_util::sync::CancellationToken;
 use super::{
     cadence::Cadence,
     control::Hand,
-    server_file::SET_UP,
+    launch::{START_PATIENCE, Sockets, launch},
     wire::{self, Capture, Message, Packet},
 };
 use crate::{
     phone::Phone,
     program::{self, Lines},
-    setup,
-    trouble::{StartError, Trouble},
+    trouble::StartError,
     util::{gist, lock, random_name},
 };
 
-const START_PATIENCE: Duration = Duration::from_secs(8);
-const KNOCK_PAUSE: Duration = Duration::from_millis(30);
 /// An encoder that fails does so at once, but a dark screen gives no frame either.
 const FIRST_FRAME_PATIENCE: Duration = Duration::from_secs(2);
 /// A new display has nothing on it, and may give no frame until it has.
@@ -287,52 +284,4 @@ impl Session {
             sleep(IDLE_CHECK).await;
         }
     }
-}
-
-/// Video, if it was asked for, and control.
-type Sockets = (Option<Stream>, Stream);
-
-async fn launch(
-    phone: &Phone,
-    server: &[u8],
-    path: &str,
-    id: &str,
-    capture: Capture,
-) -> Result<(Sockets, Lines), StartError> {
-    let arguments = wire::arguments(id, capture, phone.is_distant());
-    let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    let (transport, mut lines) = program::start(phone, server, path, &words).await?;
-    let mut printed = String::new();
-    let exit = async {
-        while let Some(line) = lines.next().await? {
-            if printed.len() < 1 << 16 {
-                printed.extend([&line, "\n"]);
-            }
-        }
-        Ok(())
-    };
-    let cause = tokio::select! {
-        biased;
-        sockets = connect(&transport, id, capture != Capture::Nothing) => match sockets {
-            Ok(sockets) => return Ok((sockets, lines)),
-            Err(error) => format!("its server took no connection ({error})"),
-        },
-        exit = exit => exit.map_err(setup::explain).map(|()| "its server ended as it started".to_owned())?,
-        () = sleep(START_PATIENCE) => format!("its server did not listen within {START_PATIENCE:?}"),
-    };
-    let fix = if printed.contains("does not match the client") { SET_UP } else { "Restart the phone." };
-    Err(Trouble::new(format!("{cause}, and printed {}", gist(&printed)), fix).into())
-}
-
-async fn connect(transport: &Transport, id: &str, video: bool) -> phonegate_adb::Result<Sockets> {
-    let name = format!("scrcpy_{id}");
-    let mut first = loop {
-        match transport.open_abstract(&name).await {
-            Err(phonegate_adb::Error::Closed) => sleep(KNOCK_PAUSE).await,
-            outcome => break outcome?,
-        }
-    };
-    // The server greets its first connection with one byte.
-    first.read_u8().await?;
-    Ok(if video { (Some(first), transport.open_abstract(&name).await?) } else { (None, first) })
 }

@@ -1,6 +1,7 @@
 //! One module for each group of commands.
 
 mod agents;
+mod android_helpers;
 mod autostart;
 mod call;
 mod control;
@@ -11,6 +12,7 @@ mod inspect;
 mod iphone_helper;
 mod mcp;
 mod pair;
+mod passing;
 mod phones;
 mod practice;
 mod practice_iphone;
@@ -42,8 +44,8 @@ pub async fn run(command: Command) -> Result<ExitCode> {
         Command::Stop { quit } => control::stop(quit).await,
         Command::Devices(listing) => phones::devices(listing).await,
         Command::Pair(options) => pair::run(options).await,
-        Command::Companion(command) => phones::companion(command).await,
-        Command::Setup(Setup::Scrcpy) => phones::fetch_scrcpy().await,
+        Command::Companion(command) => android_helpers::companion(command).await,
+        Command::Setup(Setup::Scrcpy) => android_helpers::fetch_scrcpy().await,
         Command::Setup(Setup::IphoneHelper(options)) => iphone_helper::run(options).await,
         Command::Setup(Setup::Autostart { remove }) => autostart::run(remove),
         Command::Manual { folder } => Ok(clap_mangen::generate_to(Cli::command(), folder)?),

@@ -4,16 +4,18 @@ use std::fs;
 use std::path::Path;
 use std::process::Output;
 
+use base64::prelude::*;
 use phonegate_contract::capture::Capture;
 use phonegate_driver::capture::Reader;
 use phonegate_practice::model::Notification;
 use phonegate_practice::{AppId, Fault};
+use phonegate_practice_iphone::{self as iphone, Iphone, Usbmuxd};
 use serde_json::Value;
 
 use crate::support::*;
 
 fn readers() -> Vec<&'static Reader> {
-    phonegate_android::capture::READERS.iter().collect()
+    phonegate_android::capture::READERS.iter().chain(phonegate_ios::capture::READERS).collect()
 }
 
 fn checks(output: &Output) -> Vec<Value> {
@@ -85,12 +87,36 @@ async fn on_either_path_it_passes_leaves_the_phone_as_found_and_lets_out_no_secr
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn it_passes_on_an_iphone() {
-    let computer = Installed::new().await;
-    let output = computer.run(&["selftest", "practice-iphone", "--json", "--capture", "capture.json"]).await;
-    let checks = checks(&output);
-    assert!(output.status.success() && names_with(&checks, "skipped").is_empty(), "{checks:#?}");
-    assert_eq!(computer.phone.services(), [""; 0]);
+async fn on_an_iphone_it_passes_by_either_way_and_lets_out_no_secret() {
+    for config in [iphone::Config::ios18(), iphone::Config::ios27()] {
+        let (mut computer, phone) =
+            (Installed::new().await, Iphone::new(iphone::Config { name: "Quokka".into(), ..config }));
+        let usbmuxd = Usbmuxd::start("127.0.0.1:0", [phone.clone()]).await.unwrap();
+        computer.variables.push(("USBMUXD_SOCKET_ADDRESS", usbmuxd.address().to_string().into()));
+        phone.edit(|phone| phone.apps.lunchbox.menu[0].name = "Zanzibar 90210417");
+        phone.open(AppId::Lunchbox);
+
+        let output = computer.run(&["selftest", phone.udid(), "--json", "--capture", "capture.json"]).await;
+        let checks = checks(&output);
+        assert!(output.status.success() && names_with(&checks, "skipped").is_empty(), "{checks:#?}");
+        assert_ne!(named(&checks, "read")["paths"], serde_json::json!([]));
+        assert_eq!((phone.front(), &*phone.apps().settings.search.text), (AppId::Lunchbox, ""));
+        assert_eq!(computer.phone.services(), [""; 0], "the Android phone beside it is asked nothing");
+
+        let text = fs::read_to_string(computer.folder.path().join("capture.json")).unwrap();
+        let capture = Capture::parse(text.as_bytes()).unwrap();
+        capture.replay(&readers()).unwrap();
+        assert!(capture.answers.iter().any(|kept| kept.check == "read" && kept.reads.is_some()), "{text}");
+        let json: Value = serde_json::from_str(&text).unwrap();
+        let binaries = json["answers"].as_array().unwrap().iter().filter_map(|kept| kept["base64"].as_str());
+        let mut bytes: Vec<u8> = binaries.flat_map(|binary| BASE64_STANDARD.decode(binary).unwrap()).collect();
+        // Binary property lists may hold UTF-16.
+        bytes.retain(|&byte| byte != 0);
+        let everything = (text + &String::from_utf8_lossy(&bytes)).to_lowercase();
+        for secret in ["zanzibar", "90210417", "quokka", "lunchbox", "bluetooth", &phone.udid().to_lowercase()] {
+            assert!(!everything.contains(secret), "{secret} in {everything}");
+        }
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -114,10 +140,12 @@ async fn nothing_is_tapped_on_a_page_without_a_search_and_refused_input_fails() 
     let after = computer.phone.apps().settings;
     assert_eq!((after.page, after.switched_on, after.opened), ("Security & privacy", before, vec![]));
 
+    computer.phone.open(AppId::Calculator);
     [Fault::ShellHostFails, Fault::InputDenied].into_iter().for_each(|fault| computer.phone.set_fault(fault, true));
     let found = checks(&computer.run(&["selftest", "PRACTICE01", "--json"]).await);
     assert_eq!(named(&found, "home")["verdict"], "failed");
     assert!(named(&found, "home")["cause"].as_str().unwrap().contains("USB debugging"), "{found:#?}");
+    assert_eq!(computer.phone.front(), AppId::Calculator);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -68,7 +68,7 @@ async fn test(
     options: &Selftest,
 ) -> Result<(Vec<Finding>, Option<Capture>)> {
     let (info, device) = (&phone.info, phone.open().await?);
-    let readers: Vec<_> = phonegate_android::capture::READERS.iter().collect();
+    let readers: Vec<_> = phonegate_android::capture::READERS.iter().chain(phonegate_ios::capture::READERS).collect();
     let mut recorder =
         options.capture.as_ref().map(|_| Recorder::new(&readers, &info.system, &info.connection, phone.is_practice()));
     let mut findings = Vec::new();

@@ -1,0 +1,26 @@
+//! A gateway for the commands that need one only for a moment.
+
+use anyhow::Result;
+
+use crate::home;
+use crate::providers::Selection;
+use crate::socket::Client;
+use crate::station::{Attention, Options, Station};
+
+/// Uses the running gateway, or else one that lasts only as long as `work`.
+pub async fn with_gateway<T>(work: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
+    let home = home::find()?;
+    let options = Options {
+        home: home.clone(),
+        phones: Selection::RealOnce,
+        attention: Attention::None,
+        http: None,
+        connects_agents: false,
+    };
+    let passing = Station::start(options).await?;
+    let done = async { work(&Client::connect_or_start(&home).await?).await }.await;
+    if let Some(station) = passing {
+        station.close().await;
+    }
+    done
+}
