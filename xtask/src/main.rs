@@ -2,6 +2,7 @@
 
 mod companion;
 mod dist;
+mod fuzz;
 mod licences;
 mod programs;
 mod soak;
@@ -10,7 +11,8 @@ mod suites;
 use std::io::Error;
 use std::process::{Command, ExitCode};
 
-const USAGE: &str = "usage: cargo xtask test | bench | soak [--help] | dist | companion [--check | --test]";
+const USAGE: &str =
+    "usage: cargo xtask test | bench | soak [--help] | fuzz [TARGET...] | dist | companion [--check | --test]";
 
 fn cargo_command() -> Command {
     let mut command = Command::new(env!("CARGO"));
@@ -24,11 +26,15 @@ fn cargo_command() -> Command {
 }
 
 fn main() -> ExitCode {
+    if std::env::var_os(fuzz::WRAPPING).is_some() {
+        return fuzz::wrap_rustc();
+    }
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match arguments.split_first().map(|(command, rest)| (command.as_str(), rest)) {
         Some(("test", [])) => suites::test(),
         Some(("bench", [])) => suites::bench(),
         Some(("soak", rest)) => soak::start(rest),
+        Some(("fuzz", rest)) => fuzz::fuzz(rest),
         Some(("dist", [])) => dist::build(),
         Some(("companion", rest)) => companion::run(rest),
         _ => Err(Error::other(USAGE)),

@@ -30,7 +30,10 @@ pub fn cargo(arguments: &[&str]) -> Result<()> {
     run(crate::cargo_command().args(arguments).current_dir(root()))
 }
 
+pub fn target_folder() -> PathBuf {
+    env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |target| root().join(target))
+}
+
 pub fn built(profile: &str, name: &str) -> PathBuf {
-    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |target| root().join(target));
-    target.join(profile).join(format!("{name}{}", env::consts::EXE_SUFFIX))
+    target_folder().join(profile).join(format!("{name}{}", env::consts::EXE_SUFFIX))
 }

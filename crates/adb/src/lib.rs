@@ -7,6 +7,8 @@
 mod address;
 mod client;
 mod error;
+#[doc(hidden)]
+pub mod fuzz;
 mod known_hosts;
 mod launch;
 mod listing;

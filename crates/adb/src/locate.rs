@@ -59,7 +59,10 @@ pub(crate) async fn release(adb: &Path) -> Option<u32> {
     let mut command = Command::new(adb);
     command.arg("version").stdin(Stdio::null()).kill_on_drop(true);
     let output = tokio::time::timeout(VERSION_PATIENCE, command.output()).await.ok()?.ok()?;
-    let text = String::from_utf8_lossy(&output.stdout);
+    release_in(&String::from_utf8_lossy(&output.stdout))
+}
+
+pub(crate) fn release_in(text: &str) -> Option<u32> {
     let major = |line: &str| line.strip_prefix("Version ")?.split('.').next()?.parse().ok();
     text.contains("Android Debug Bridge").then(|| text.lines().find_map(major).unwrap_or(0))
 }
@@ -94,7 +97,7 @@ pub fn install_hint() -> &'static str {
     hint_for(env::consts::OS, &std::fs::read_to_string("/etc/os-release").unwrap_or_default())
 }
 
-fn hint_for(os: &str, os_release: &str) -> &'static str {
+pub(crate) fn hint_for(os: &str, os_release: &str) -> &'static str {
     let families = os_release.lines().filter_map(|line| line.strip_prefix("ID=").or(line.strip_prefix("ID_LIKE=")));
     let mut families = families.flat_map(|names| names.trim_matches(['"', '\'']).split(' '));
     match os {

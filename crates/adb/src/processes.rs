@@ -72,7 +72,7 @@ pub async fn server_ports() -> BTreeSet<u16> {
     String::from_utf8_lossy(&output.stdout).lines().filter_map(server_port).collect()
 }
 
-fn server_port(command_line: &str) -> Option<u16> {
+pub(crate) fn server_port(command_line: &str) -> Option<u16> {
     let mut words = command_line.split_whitespace().map(|word| word.trim_matches('"'));
     let is_adb = |name: &str| name == "adb" || name.eq_ignore_ascii_case("adb.exe");
     words.find(|word| word.rsplit(['/', '\\']).next().is_some_and(is_adb))?;

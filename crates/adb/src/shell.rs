@@ -77,6 +77,10 @@ pub struct Process {
 }
 
 impl Process {
+    pub(crate) fn new(stream: Stream) -> Self {
+        Self { stream, unread: Vec::new() }
+    }
+
     /// Waits for output for as long as the command runs. Safe to cancel.
     pub async fn read(&mut self) -> Result<Chunk> {
         loop {
@@ -168,17 +172,20 @@ impl Transport {
         if !self.features().await?.shell_v2 {
             return Err(Error::Unsendable("this phone's adbd is too old to stream a command".into()));
         }
-        Ok(Process { stream: self.open(&format!("shell,v2,raw:{command}")).await?, unread: Vec::new() })
+        Ok(Process::new(self.open(&format!("shell,v2,raw:{command}")).await?))
     }
 
     /// v1 only closes at the end, as a pulled cable does, so the command prints its own status.
     async fn shell_v1(&self, command: &str, limits: Limits) -> Result<Output> {
         let stream = self.open(&format!("shell:({command}\n); echo {V1_STATUS_MARK}$?")).await?;
-        let mut stdout = within(limits.time, read_to_end(stream, limits.bytes)).await?;
-        let mark = V1_STATUS_MARK.as_bytes();
-        let at = stdout.windows(mark.len()).rposition(|window| window == mark).ok_or_else(ended_early)?;
-        let tail = stdout.split_off(at);
-        let status = String::from_utf8_lossy(&tail).trim_start_matches(V1_STATUS_MARK).trim().parse();
-        Ok(Output { stdout, stderr: Vec::new(), status: status.map_err(|_| ended_early())? })
+        v1_output(within(limits.time, read_to_end(stream, limits.bytes)).await?)
     }
+}
+
+pub(crate) fn v1_output(mut stdout: Vec<u8>) -> Result<Output> {
+    let mark = V1_STATUS_MARK.as_bytes();
+    let at = stdout.windows(mark.len()).rposition(|window| window == mark).ok_or_else(ended_early)?;
+    let tail = stdout.split_off(at);
+    let status = String::from_utf8_lossy(&tail).trim_start_matches(V1_STATUS_MARK).trim().parse();
+    Ok(Output { stdout, stderr: Vec::new(), status: status.map_err(|_| ended_early())? })
 }

@@ -61,11 +61,15 @@ pub struct FileSync {
 impl Transport {
     pub async fn sync(&self) -> Result<FileSync> {
         let features = self.features().await?;
-        Ok(FileSync { stream: BufReader::new(self.open("sync:").await?), features })
+        Ok(FileSync::new(self.open("sync:").await?, features))
     }
 }
 
 impl FileSync {
+    pub(crate) fn new(stream: Stream, features: Features) -> Self {
+        Self { stream: BufReader::new(stream), features }
+    }
+
     /// Describes the path itself, never what a link points to. `None` when nothing is there.
     pub async fn stat(&mut self, path: &str) -> Result<Option<Metadata>> {
         let v2 = self.features.stat_v2;

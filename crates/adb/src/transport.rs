@@ -27,7 +27,7 @@ pub struct Features {
 }
 
 impl Features {
-    fn parse(list: &str) -> Self {
+    pub(crate) fn parse(list: &str) -> Self {
         let has = |name| list.split(',').any(|feature| feature.trim() == name);
         Self {
             shell_v2: has("shell_v2"),

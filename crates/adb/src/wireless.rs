@@ -29,6 +29,19 @@ pub enum Pairing {
     Failed(String),
 }
 
+impl Pairing {
+    pub(crate) fn parse(text: String) -> Self {
+        let guid =
+            text.strip_prefix("Successfully paired").and_then(|rest| rest.split_once("[guid=")?.1.strip_suffix(']'));
+        match guid {
+            Some(guid) => Self::Paired { guid: guid.into() },
+            None if text.contains("Unable to start pairing client") => Self::NotStarted,
+            None if text.contains("Wrong password") => Self::Rejected,
+            None => Self::Failed(text),
+        }
+    }
+}
+
 /// A service that the server's own search has found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Announced {
@@ -36,6 +49,16 @@ pub struct Announced {
     /// Such as `_adb-tls-connect._tcp`.
     pub kind: String,
     pub address: SocketAddr,
+}
+
+impl Announced {
+    pub(crate) fn parse(line: &str) -> Option<Self> {
+        let mut fields = line.split('\t');
+        let (name, kind) = (fields.next()?.into(), fields.next()?.trim_end_matches('.').into());
+        // An IPv6 address comes without brackets.
+        let (ip, port) = fields.next()?.rsplit_once(':')?;
+        Some(Self { name, kind, address: SocketAddr::new(ip.parse().ok()?, port.parse().ok()?) })
+    }
 }
 
 impl Client {
@@ -74,27 +97,12 @@ impl Client {
                 digits => read_counted(&mut stream, digits).await,
             }
         };
-        let text = within(PAIR_PATIENCE, reading).await?;
-        let guid =
-            text.strip_prefix("Successfully paired").and_then(|rest| rest.split_once("[guid=")?.1.strip_suffix(']'));
-        Ok(match guid {
-            Some(guid) => Pairing::Paired { guid: guid.into() },
-            None if text.contains("Unable to start pairing client") => Pairing::NotStarted,
-            None if text.contains("Wrong password") => Pairing::Rejected,
-            None => Pairing::Failed(text),
-        })
+        within(PAIR_PATIENCE, reading).await.map(Pairing::parse)
     }
 
     /// Often empty though phones are there: the server's search goes blind when the network changes.
     pub async fn announced(&self) -> Result<Vec<Announced>> {
-        let parse = |line: &str| {
-            let mut fields = line.split('\t');
-            let (name, kind) = (fields.next()?.into(), fields.next()?.trim_end_matches('.').into());
-            // An IPv6 address comes without brackets.
-            let (ip, port) = fields.next()?.rsplit_once(':')?;
-            Some(Announced { name, kind, address: SocketAddr::new(ip.parse().ok()?, port.parse().ok()?) })
-        };
-        Ok(self.query("host:mdns:services").await?.lines().filter_map(parse).collect())
+        Ok(self.query("host:mdns:services").await?.lines().filter_map(Announced::parse).collect())
     }
 }
 

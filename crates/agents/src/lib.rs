@@ -7,6 +7,8 @@ mod client;
 mod entry;
 mod error;
 mod file;
+#[doc(hidden)]
+pub mod fuzz;
 mod json;
 mod settings;
 mod skill;
@@ -109,13 +111,14 @@ impl Agents {
         if settings.entry().is_some_and(|entry| self.launch.state_of(entry) == State::Remote) {
             return Err(Error::Remote { path: self.folders.settings_file(client), client });
         }
-        let change = settings.set_entry(self.launch.fields(client, settings.entry()))?;
+        let change = settings.save(settings.with_entry(self.launch.fields(client, settings.entry()))?)?;
         Ok(with_skill(change, self.folders.skill_file(client), skill::install))
     }
 
     /// Removes our entry, and the skill unless another connected client reads the same copy.
     pub fn remove(&self, client: Client) -> Result<Change> {
-        let change = self.settings(client)?.remove_entry()?;
+        let settings = self.settings(client)?;
+        let change = settings.save(settings.without_entry()?)?;
         let still_read = |file: &PathBuf| {
             Client::ALL.into_iter().any(|other| {
                 self.folders.skill_file(other).as_ref() == Some(file)

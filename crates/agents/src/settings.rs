@@ -30,8 +30,14 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub fn read(client: Client, path: PathBuf) -> Result<Self> {
+        let bytes = file::read(&path)?;
+        Self::parse(client, path, bytes)
+    }
+
+    /// `bytes` is `None` if there is no file yet.
+    pub fn parse(client: Client, path: PathBuf, bytes: Option<Vec<u8>>) -> Result<Self> {
         let syntax = if client == Client::Codex { &toml::SYNTAX } else { &json::SYNTAX };
-        let original = file::read(&path)?.map(String::from_utf8).transpose().map_err(|error| Error::Encoding {
+        let original = bytes.map(String::from_utf8).transpose().map_err(|error| Error::Encoding {
             path: path.clone(),
             line: line_at(error.as_bytes(), error.utf8_error().valid_up_to()),
         })?;
@@ -49,22 +55,34 @@ impl Settings {
         self.value.get(self.section)?.get(NAME)
     }
 
-    pub fn set_entry(&self, fields: Map<String, Value>) -> Result<Change> {
+    /// The file's text with these fields in our entry. `None` if it has them already.
+    pub fn with_entry(&self, fields: Map<String, Value>) -> Result<Option<String>> {
         let nest = |key: &str, inner: Map<String, Value>| Map::from_iter([(key.to_owned(), Value::Object(inner))]);
         let wanted = nest(self.section, nest(NAME, fields));
         let missing = missing_from(&self.value, &wanted);
         if missing.is_empty() {
-            return Ok(self.change(false, None));
+            return Ok(None);
         }
-        self.save((self.syntax.merge)(self.text(), &missing), |after| missing_from(after, &wanted).is_empty())
+        let edited = (self.syntax.merge)(self.text(), &missing);
+        self.checked(edited, |after| missing_from(after, &wanted).is_empty()).map(Some)
     }
 
-    pub fn remove_entry(&self) -> Result<Change> {
+    /// `None` if there is no entry to remove.
+    pub fn without_entry(&self) -> Result<Option<String>> {
         if self.entry().is_none() {
-            return Ok(self.change(false, None));
+            return Ok(None);
         }
         let edited = (self.syntax.remove)(self.text(), self.section, NAME);
-        self.save(edited, |after| after[self.section].get(NAME).is_none())
+        self.checked(edited, |after| after[self.section].get(NAME).is_none()).map(Some)
+    }
+
+    pub fn save(&self, edited: Option<String>) -> Result<Change> {
+        let original = self.original.as_deref().map(str::as_bytes);
+        let (changed, backup) = match edited {
+            Some(text) => (true, file::replace_with_backup(&self.path, original, text.as_bytes())?),
+            None => (false, None),
+        };
+        Ok(Change { file: self.path.clone(), changed, backup, skill: None, skill_problem: None })
     }
 
     fn text(&self) -> &str {
@@ -84,7 +102,7 @@ impl Settings {
         }
     }
 
-    fn save(&self, edited: Option<String>, is_done: impl Fn(&Value) -> bool) -> Result<Change> {
+    fn checked(&self, edited: Option<String>, is_done: impl Fn(&Value) -> bool) -> Result<String> {
         let is_sound = |text: &String| {
             (self.syntax.parse)(text).is_ok_and(|after| is_done(&after) && self.rest(&after) == self.rest(&self.value))
         };
@@ -92,9 +110,7 @@ impl Settings {
         if self.original.as_ref().is_some_and(|original| original.starts_with(BYTE_ORDER_MARK)) {
             text.insert_str(0, BYTE_ORDER_MARK);
         }
-        let original = self.original.as_deref().map(str::as_bytes);
-        let backup = file::replace_with_backup(&self.path, original, text.as_bytes())?;
-        Ok(self.change(true, backup))
+        Ok(text)
     }
 
     /// All of the settings but our entry.
@@ -106,10 +122,6 @@ impl Settings {
             section.remove(NAME);
         }
         rest
-    }
-
-    fn change(&self, changed: bool, backup: Option<PathBuf>) -> Change {
-        Change { file: self.path.clone(), changed, backup, skill: None, skill_problem: None }
     }
 }
 

@@ -6,6 +6,8 @@
 mod api;
 mod assets;
 mod door;
+#[doc(hidden)]
+pub mod fuzz;
 mod report;
 mod routes;
 

@@ -3,6 +3,8 @@
 //! run at once.
 
 mod cache;
+#[doc(hidden)]
+pub mod fuzz;
 mod network;
 mod schedule;
 mod search;

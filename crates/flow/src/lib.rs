@@ -5,6 +5,8 @@
 
 mod assemble;
 mod file;
+#[doc(hidden)]
+pub mod fuzz;
 mod step;
 mod tape;
 mod target;

@@ -15,6 +15,8 @@ mod ending;
 pub mod files;
 pub mod flows;
 mod folder;
+#[doc(hidden)]
+pub mod fuzz;
 mod gateway;
 mod handoff;
 mod keypad;

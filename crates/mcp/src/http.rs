@@ -77,21 +77,33 @@ async fn answer(State(door): State<Arc<Door>>, request: Request) -> Response {
     service.handle(request).await.into_response()
 }
 
+/// The bearer token of a request that is addressed to us and comes from no web page. Empty if it has none.
+pub(crate) fn shown_token<'a>(headers: &'a HeaderMap, host_names: &[String]) -> Result<&'a str, (StatusCode, String)> {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let host = text(header::HOST).unwrap_or_default();
+    if !answers_to(host_names, host) {
+        let why = "This Host is not allowed. Use the gateway's address, or name the host with `serve --http-host`.";
+        return Err((StatusCode::FORBIDDEN, why.into()));
+    }
+    if text(header::ORIGIN).is_some_and(|origin| origin.split_once("://").map(|(_, from)| from) != Some(host)) {
+        return Err((StatusCode::FORBIDDEN, "Web pages may not call this server.".into()));
+    }
+    let credentials = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+    Ok(credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token.trim()))
+}
+
+/// A page can point its own name at us, but not an address or `localhost`.
+fn answers_to(host_names: &[String], host: &str) -> bool {
+    host.parse::<Authority>().is_ok_and(|authority| {
+        let name = authority.host();
+        name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+            || host_names.iter().map(String::as_str).chain(["localhost"]).any(|known| known.eq_ignore_ascii_case(name))
+    })
+}
+
 impl Door {
     fn admit(&self, headers: &HeaderMap) -> Result<Arc<Agent>, (StatusCode, String)> {
-        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-        let host = text(header::HOST).unwrap_or_default();
-        if !self.answers_to(host) {
-            let why = "This Host is not allowed. Use the gateway's address, or name the host with `serve --http-host`.";
-            return Err((StatusCode::FORBIDDEN, why.into()));
-        }
-        if text(header::ORIGIN).is_some_and(|origin| origin.split_once("://").map(|(_, from)| from) != Some(host)) {
-            return Err((StatusCode::FORBIDDEN, "Web pages may not call this server.".into()));
-        }
-        let credentials = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-        let token = credentials
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map_or("", |(_, token)| token.trim());
+        let token = shown_token(headers, &self.host_names)?;
         let name = self.gateway.tokens().agent_of(token).unwrap_or_else(|error| {
             tracing::error!("{error}");
             None
@@ -106,20 +118,6 @@ impl Door {
             return Err((StatusCode::TOO_MANY_REQUESTS, format!("The limit is {PER_SECOND} requests a second.")));
         }
         Ok(agent)
-    }
-
-    /// A page can point its own name at us, but not an address or `localhost`.
-    fn answers_to(&self, host: &str) -> bool {
-        host.parse::<Authority>().is_ok_and(|authority| {
-            let name = authority.host();
-            name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
-                || self
-                    .host_names
-                    .iter()
-                    .map(String::as_str)
-                    .chain(["localhost"])
-                    .any(|known| known.eq_ignore_ascii_case(name))
-        })
     }
 
     fn new_agent(&self, name: &str) -> Arc<Agent> {

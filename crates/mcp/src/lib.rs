@@ -2,6 +2,8 @@
 
 mod catalog;
 mod client;
+#[doc(hidden)]
+pub mod fuzz;
 mod http;
 mod rate;
 mod resends;

@@ -9,6 +9,8 @@ mod bitmap;
 mod decode;
 mod encode;
 mod error;
+#[doc(hidden)]
+pub mod fuzz;
 mod gate;
 mod live;
 mod parameters;

@@ -1,5 +1,7 @@
 //! Text from pixels: Vision on macOS, Windows.Media.Ocr on Windows, and the `tesseract` program elsewhere.
 
+#[doc(hidden)]
+pub mod fuzz;
 #[cfg(not(any(target_os = "macos", windows)))]
 mod ink;
 #[cfg_attr(target_os = "macos", path = "vision.rs")]

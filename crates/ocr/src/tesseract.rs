@@ -66,7 +66,7 @@ impl Engine {
     }
 }
 
-fn lines(table: &str) -> Vec<OcrLine> {
+pub(crate) fn lines(table: &str) -> Vec<OcrLine> {
     let found: Vec<_> = table.lines().filter_map(word).collect();
     let rows = found.chunk_by(|(row, _), (next, _)| row == next);
     rows.flat_map(|row| words::joined(row.iter().map(|(_, word)| word.clone()))).collect()

@@ -11,6 +11,8 @@ mod config;
 mod credentials;
 pub mod edit;
 mod file;
+#[doc(hidden)]
+pub mod fuzz;
 mod hidden;
 mod judge;
 mod labels;

@@ -59,23 +59,26 @@ impl Recording {
 
     /// The recording in a task's folder, if it has one.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(INDEX_FILE);
+        match fs::read(&path) {
+            Ok(bytes) => Self::parse(&path, &bytes),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::storage(&path, &error)),
+        }
+    }
+
+    pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Option<Self>> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
         }
 
-        let path = folder.join(INDEX_FILE);
-        let bytes = match fs::read(&path) {
-            Ok(bytes) => bytes,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(Error::storage(&path, &error)),
-        };
-        let damaged = |detail: String| Error::DamagedIndex { path: path.clone(), detail };
-        let Versioned { version } = serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        let damaged = |detail: String| Error::DamagedIndex { path: path.into(), detail };
+        let Versioned { version } = serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
         if version > VERSION {
-            return Err(Error::NewerIndex { path: path.clone(), found: version });
+            return Err(Error::NewerIndex { path: path.into(), found: version });
         }
-        let recording: Self = serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        let recording: Self = serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
         // These names are joined to the folder, to be served and repaired.
         if recording.parts.iter().enumerate().any(|(index, part)| part.file != part_file(index)) {
             return Err(damaged("it names a file that is not one of its parts".into()));

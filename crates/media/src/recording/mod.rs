@@ -8,8 +8,8 @@
 //! Within a part, video time is real time: over a still screen or a gap, the last frame stays.
 
 mod index;
-mod mp4;
-mod part;
+pub(crate) mod mp4;
+pub(crate) mod part;
 
 use std::path::PathBuf;
 use std::time::Duration;

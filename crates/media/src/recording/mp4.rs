@@ -35,7 +35,7 @@ pub(super) struct Sample {
     pub key: bool,
 }
 
-pub(super) fn file_header(config: &VideoConfig) -> Result<Vec<u8>> {
+pub(crate) fn file_header(config: &VideoConfig) -> Result<Vec<u8>> {
     rgb_len(config.size)?;
     let (width, height) = (config.size.width as u16, config.size.height as u16);
     let visual = Visual { data_reference_index: 1, width, height, ..Visual::default() };

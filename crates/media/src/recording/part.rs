@@ -136,7 +136,17 @@ impl PartWriter {
 /// Cuts a file back to its last whole fragment, and gives its length in milliseconds.
 pub(super) fn repair(path: &Path) -> io::Result<u64> {
     let mut file = OpenOptions::new().read(true).write(true).open(path)?;
-    let length = file.metadata()?.len();
+    let (whole, end_ms) = whole_fragments(&mut file)?;
+    // A file that does not even begin as ours is left as it is.
+    if whole > 0 {
+        file.set_len(whole)?;
+    }
+    Ok(end_ms)
+}
+
+/// Where the last whole fragment ends, in bytes and in milliseconds.
+pub(crate) fn whole_fragments(file: &mut (impl Read + Seek)) -> io::Result<(u64, u64)> {
+    let length = file.seek(SeekFrom::End(0))?;
     let (mut position, mut whole, mut end_ms) = (0u64, 0u64, 0u64);
     let mut fragment_end_ms = None;
     while position + BOX_HEADER_BYTES as u64 <= length {
@@ -160,11 +170,7 @@ pub(super) fn repair(path: &Path) -> io::Result<u64> {
             _ => break,
         }
     }
-    // A file that does not even begin as ours is left as it is.
-    if whole > 0 {
-        file.set_len(whole)?;
-    }
-    Ok(end_ms)
+    Ok((whole, end_ms))
 }
 
 fn millis(duration: Duration) -> u64 {

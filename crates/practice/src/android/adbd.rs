@@ -39,13 +39,13 @@ impl Adbd {
     }
 }
 
-struct Packet {
+pub(super) struct Packet {
     command: [u8; 4],
     arguments: (u32, u32),
     payload: Vec<u8>,
 }
 
-async fn read_packet(reader: &mut (impl AsyncRead + Unpin)) -> io::Result<Packet> {
+pub(super) async fn read_packet(reader: &mut (impl AsyncRead + Unpin)) -> io::Result<Packet> {
     let mut header = [0; 6];
     for word in &mut header {
         *word = reader.read_u32_le().await?;

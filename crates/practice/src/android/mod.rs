@@ -4,6 +4,8 @@ mod adbd;
 mod companion;
 mod fault;
 mod files;
+#[doc(hidden)]
+pub mod fuzz;
 mod keycodes;
 mod listener;
 mod network;

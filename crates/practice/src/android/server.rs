@@ -4,7 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpStream, ToSocketAddrs};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -64,7 +64,7 @@ impl AdbServer {
 }
 
 /// One way in which the server reaches a phone.
-struct Transport {
+pub(super) struct Transport {
     serial: String,
     id: u64,
     usb_port: Option<usize>,
@@ -150,13 +150,13 @@ fn listing(phones: &Phones, long: bool) -> String {
     transports(phones).iter().map(|transport| transport.line(long)).collect()
 }
 
-enum Reply {
+pub(super) enum Reply {
     Text(String),
     Track { long: bool },
     Switch { transport: Transport, tell_id: bool },
 }
 
-fn answer(phones: &Phones, request: &str) -> Result<Reply, String> {
+pub(super) fn answer(phones: &Phones, request: &str) -> Result<Reply, String> {
     let unknown = || "unknown host service".to_owned();
     let (selector, query) = match request.split_once(':').ok_or_else(unknown)? {
         ("host" | "host-usb" | "host-local", query) => (Selector::Any, query),
@@ -198,7 +198,7 @@ fn framed(status: &str, text: &str) -> String {
     format!("{status}{:04x}{text}", text.len())
 }
 
-async fn read_request(stream: &mut TcpStream) -> io::Result<String> {
+pub(super) async fn read_request(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<String> {
     let digits = stream.read_u32().await?.to_be_bytes();
     let length = u32::from_str_radix(&String::from_utf8_lossy(&digits), 16).map_err(io::Error::other)?;
     Ok(String::from_utf8_lossy(&read_limited(length, 0xFFFF, stream).await?).into_owned())

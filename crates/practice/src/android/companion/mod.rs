@@ -4,9 +4,9 @@
 
 mod events;
 mod gesture;
-mod host;
+pub(super) mod host;
 mod request;
-mod session;
+pub(super) mod session;
 mod text;
 mod tree;
 

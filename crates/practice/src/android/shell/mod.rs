@@ -5,7 +5,7 @@
 
 mod expand;
 mod stdio;
-mod syntax;
+pub(super) mod syntax;
 
 use std::collections::HashMap;
 use std::pin::Pin;
