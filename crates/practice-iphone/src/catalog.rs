@@ -14,14 +14,7 @@ pub fn bundle_id(app: AppId) -> &'static str {
         AppId::Launcher => SPRINGBOARD,
         AppId::Settings => "com.apple.Preferences",
         AppId::Calculator => "com.apple.calculator",
-        AppId::Messages | AppId::MessagesClone => "dev.practice.messages",
-        AppId::Lunchbox => "dev.practice.lunchbox",
-        AppId::Bank => "dev.practice.bank",
-        AppId::SignIn => "dev.practice.notebook",
-        AppId::Fields => "dev.practice.fields",
-        AppId::Map => "dev.practice.map",
-        AppId::Benchmark => "dev.practice.benchmark",
-        AppId::Arcade => "dev.practice.arcade",
+        _ => app.id(),
     }
 }
 

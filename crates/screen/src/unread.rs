@@ -74,26 +74,24 @@ pub(crate) fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// A line may run across several elements, as the labels of a tab bar do.
+fn is_said_by(elements: &[Element], line: &OcrLine) -> bool {
+    let touched = elements.iter().filter(|element| element.bounds.overlaps(line.bounds));
+    let said: Vec<String> = touched.map(|element| letters(&format!("{} {}", element.label, element.value))).collect();
+    line.text.split_whitespace().all(|word| said.iter().any(|said| said.contains(&letters(word))))
+}
+
 impl Screen {
     /// Keeps those of `lines` that add to the tree: in its unread areas, or with `everywhere` all over the app.
     /// An element without a place gets that of the line which shows its label.
     pub fn add_ocr(&mut self, mut lines: Vec<OcrLine>, everywhere: bool) {
         placement::place(&mut self.elements, &lines);
         lines.retain(|line| {
-            let (middle, read) = (line.bounds.center(), letters(&line.text));
-            let says_it = |element: &Element| letters(&format!("{} {}", element.label, element.value)).contains(&read);
-            // A line may run across several elements, as the labels of a tab bar do.
-            let touched = || self.elements.iter().filter(|element| element.bounds.overlaps(line.bounds));
-            let said_together = || {
-                let said: Vec<String> =
-                    touched().map(|element| letters(&format!("{} {}", element.label, element.value))).collect();
-                line.text.split_whitespace().all(|word| said.iter().any(|said| said.contains(&letters(word))))
-            };
-            !read.is_empty()
+            let middle = line.bounds.center();
+            !letters(&line.text).is_empty()
                 && (everywhere || self.unread.areas.iter().any(|area| area.contains(middle)))
                 && !self.unread.covered.iter().any(|cover| cover.contains(middle))
-                && !touched().any(says_it)
-                && !said_together()
+                && !is_said_by(&self.elements, line)
         });
         self.ocr = lines;
     }

@@ -13,15 +13,7 @@ pub fn package_of(app: AppId) -> &'static str {
     match app {
         AppId::Launcher => "com.android.launcher3",
         AppId::Settings => "com.android.settings",
-        AppId::Calculator => "dev.practice.calculator",
-        AppId::Messages | AppId::MessagesClone => "dev.practice.messages",
-        AppId::Lunchbox => "dev.practice.lunchbox",
-        AppId::Bank => "dev.practice.bank",
-        AppId::SignIn => "dev.practice.notebook",
-        AppId::Fields => "dev.practice.fields",
-        AppId::Map => "dev.practice.map",
-        AppId::Benchmark => "dev.practice.benchmark",
-        AppId::Arcade => "dev.practice.arcade",
+        _ => app.id(),
     }
 }
 

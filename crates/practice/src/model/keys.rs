@@ -1,6 +1,6 @@
 //! Keys and text.
 
-use super::state::Timer;
+use super::timers::Timer;
 use super::{AppId, Entry, FieldKind, Input, Lock, Manner, Model, Owner, TextField};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

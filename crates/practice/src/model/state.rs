@@ -1,29 +1,18 @@
-//! The phone's state, and how it moves through time.
+//! The state of one of the phone's displays.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::apps::{App, Effect};
-use super::layout::NAVIGATE_UP;
+use super::timers::Timer;
 use super::touch::Fingers;
-use super::view::Action;
-use super::{Alert, AppId, Apps, Input, Key, Keyguard, Lock, Owner, Rect, Scene, TextField};
+use super::{
+    Alert, AppId, Apps, Event, Heard, Input, Keyguard, Lock, Notification, Owner, Pace, Rect, Scene, TextField,
+};
 
-const FRAME: Duration = Duration::from_millis(16);
-const TOAST_SHOWS: Duration = Duration::from_secs(2);
-const EVENTS_KEPT: usize = 1024;
 const INPUTS_KEPT: usize = 100_000;
-
-/// How slow the apps are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pace {
-    /// From a tap until the app starts to respond.
-    pub response: Duration,
-    pub animation: Duration,
-}
 
 /// How a person gets around the phone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,48 +24,7 @@ pub enum Manner {
     Ios,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notification {
-    pub app: AppId,
-    pub title: String,
-    pub text: String,
-}
-
-impl Notification {
-    pub fn new(app: AppId, title: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { app, title: title.into(), text: text.into() }
-    }
-}
-
-/// What accessibility hears.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Event {
-    Window(Owner, String),
-    Content(Owner),
-    Toast(AppId, String),
-    Notification(Notification),
-}
-
-#[derive(Clone, Debug)]
-pub struct Heard {
-    pub at: Instant,
-    pub display: u32,
-    /// [`Model::change_count`] after this event.
-    pub changes: u64,
-    pub event: Event,
-}
-
 pub(super) type ListKey = (Owner, String, &'static str);
-
-pub(super) enum Timer {
-    Act(Owner, Action),
-    Navigate(Key),
-    Launch(AppId),
-    Hold,
-    Frame,
-    Glide(ListKey, i32),
-    HideToast,
-}
 
 pub struct Model {
     /// 0 is the phone's own screen.
@@ -121,9 +69,9 @@ pub struct Model {
     pub(super) animation_ends: Instant,
     pub(super) timers: Vec<(Instant, Timer)>,
     inputs: VecDeque<Input>,
-    events: VecDeque<Heard>,
-    change_count: u64,
-    event_count: u64,
+    pub(super) events: VecDeque<Heard>,
+    pub(super) change_count: u64,
+    pub(super) event_count: u64,
     revision: u64,
     scene: Option<Arc<Scene>>,
 }
@@ -273,19 +221,6 @@ impl Model {
         }
     }
 
-    pub fn show_toast(&mut self, text: impl Into<String>) {
-        let text = text.into();
-        self.toast = Some(text.clone());
-        self.timers.retain(|(_, timer)| !matches!(timer, Timer::HideToast));
-        self.timers.push((self.now + TOAST_SHOWS, Timer::HideToast));
-        self.emit(Event::Toast(self.front, text));
-    }
-
-    pub fn notify(&mut self, notification: Notification) {
-        self.notifications.insert(0, notification.clone());
-        self.emit(Event::Notification(notification));
-    }
-
     /// The gestures, keys and text that arrived, oldest first.
     pub fn inputs(&self) -> Vec<Input> {
         self.inputs.iter().cloned().collect()
@@ -293,22 +228,6 @@ impl Model {
 
     pub fn clear_inputs(&mut self) {
         self.inputs.clear();
-    }
-
-    /// How many events there have been.
-    pub fn event_count(&self) -> u64 {
-        self.event_count
-    }
-
-    /// How many of those were changes to a window or its content.
-    pub fn change_count(&self) -> u64 {
-        self.change_count
-    }
-
-    /// The events after the first `seen`, as far as they are still kept.
-    pub fn events_after(&self, seen: u64) -> impl Iterator<Item = &Heard> {
-        let fresh = usize::try_from(self.event_count.saturating_sub(seen)).unwrap_or(usize::MAX);
-        self.events.iter().skip(self.events.len().saturating_sub(fresh))
     }
 
     /// The field that has the cursor.
@@ -351,73 +270,7 @@ impl Model {
         }
     }
 
-    pub(super) fn respond(&mut self, timer: Timer) {
-        if self.pace.response.is_zero() {
-            self.fire(timer);
-        } else {
-            self.timers.push((self.now + self.pace.response, timer));
-        }
-    }
-
-    /// The moments at which an animation that starts now draws a frame.
-    pub(super) fn animation_frames(&self) -> Vec<Instant> {
-        let end = self.now + self.pace.animation;
-        let count = self.pace.animation.as_millis().div_ceil(FRAME.as_millis()) as u32;
-        (1..=count).map(|frame| end.min(self.now + FRAME * frame)).collect()
-    }
-
-    pub(super) fn next_timer(&self) -> Option<Instant> {
-        self.timers.iter().map(|(due, _)| *due).min()
-    }
-
-    pub(super) fn advance(&mut self, now: Instant) {
-        while let Some(due) = self.next_timer().filter(|&due| due <= now) {
-            if let Some(index) = self.timers.iter().position(|timer| timer.0 == due) {
-                self.now = due;
-                let (_, timer) = self.timers.remove(index);
-                self.fire(timer);
-            }
-        }
-        self.now = now;
-    }
-
-    fn animate(&mut self) {
-        self.animation_ends = self.now + self.pace.animation;
-        self.timers.retain(|(_, timer)| !matches!(timer, Timer::Frame));
-        self.timers.extend(self.animation_frames().into_iter().map(|due| (due, Timer::Frame)));
-    }
-
-    fn fire(&mut self, timer: Timer) {
-        match timer {
-            Timer::Act(_, NAVIGATE_UP) => self.change(Self::go_up),
-            Timer::Act(Owner::App(app), action) => self.change(|model| {
-                let effect = model.apps.get(app).act(action);
-                model.apply(effect);
-            }),
-            Timer::Act(owner, action) => self.system_action(owner, action),
-            Timer::Navigate(key) => self.navigate(key),
-            Timer::Launch(app) => self.open(app),
-            Timer::Hold => self.hold(),
-            Timer::Frame => self.change(|_| ()),
-            Timer::Glide(list, by) => self.scroll(&list, by),
-            Timer::HideToast => {
-                self.toast = None;
-                self.redraw();
-            }
-        }
-    }
-
-    fn emit(&mut self, event: Event) {
-        if self.events.len() == EVENTS_KEPT {
-            self.events.pop_front();
-        }
-        self.change_count += u64::from(matches!(event, Event::Window(..) | Event::Content(_)));
-        self.events.push_back(Heard { at: self.now, display: self.display, changes: self.change_count, event });
-        self.event_count += 1;
-        self.redraw();
-    }
-
-    fn redraw(&mut self) {
+    pub(super) fn redraw(&mut self) {
         self.revision += 1;
         self.scene = None;
     }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::apps::{Drag, DragPhase};
-use super::state::{ListKey, Timer};
+use super::state::ListKey;
+use super::timers::Timer;
 use super::view::{Action, Grip};
 use super::{Entry, Key, Model, Owner, Point, Rect, View};
 

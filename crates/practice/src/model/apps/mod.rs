@@ -54,6 +54,23 @@ impl AppId {
             .filter(|&app| !matches!(app, Self::Launcher | Self::MessagesClone))
     }
 
+    /// Its id on a platform that has no such app of its own.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Launcher => "dev.practice.launcher",
+            Self::Settings => "dev.practice.settings",
+            Self::Calculator => "dev.practice.calculator",
+            Self::Messages | Self::MessagesClone => "dev.practice.messages",
+            Self::Lunchbox => "dev.practice.lunchbox",
+            Self::Bank => "dev.practice.bank",
+            Self::SignIn => "dev.practice.notebook",
+            Self::Fields => "dev.practice.fields",
+            Self::Map => "dev.practice.map",
+            Self::Benchmark => "dev.practice.benchmark",
+            Self::Arcade => "dev.practice.arcade",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Launcher => "Launcher",
