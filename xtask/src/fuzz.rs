@@ -15,13 +15,14 @@ const SECONDS: u32 = 120;
 const LIMITS: [&str; 2] = ["-rss_limit_mb=2048", "-timeout=10"];
 /// Set while cargo runs this program in the place of rustc.
 pub const WRAPPING: &str = "XTASK_WRAPS_RUSTC";
-const INSTRUMENTING: [&str; 8] = [
+const INSTRUMENTING: [&str; 9] = [
     "-Cpasses=sancov-module",
     "-Cllvm-args=-sanitizer-coverage-level=3",
     "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters",
     "-Cllvm-args=-sanitizer-coverage-pc-table",
     "-Cllvm-args=-sanitizer-coverage-trace-compares",
     "-Copt-level=1",
+    "-Cdebuginfo=0",
     "-Coverflow-checks=on",
     "-Cdebug-assertions=on",
 ];
