@@ -15,11 +15,19 @@ pub fn targets() -> Vec<Target> {
         ACROSS_CRATES,
         phonegate_adb::fuzz::TARGETS,
         phonegate_agents::fuzz::TARGETS,
+        phonegate_android::fuzz::TARGETS,
+        phonegate_apple::fuzz::TARGETS,
+        phonegate_coredevice::fuzz::TARGETS,
+        phonegate_ddi::fuzz::TARGETS,
         phonegate_discovery::fuzz::TARGETS,
+        phonegate_dtx::fuzz::TARGETS,
         phonegate_flow::fuzz::TARGETS,
+        phonegate_ios::fuzz::TARGETS,
         phonegate_media::fuzz::TARGETS,
         phonegate_policy::fuzz::TARGETS,
         phonegate_practice::fuzz::TARGETS,
+        phonegate_wda::fuzz::TARGETS,
+        phonegate_xcode::fuzz::TARGETS,
     ]
     .concat()
 }
