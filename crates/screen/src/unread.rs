@@ -18,6 +18,9 @@ pub struct Unread {
     pub covered: Vec<Rect>,
     /// Nothing can read the areas, which the agent is told.
     pub no_ocr: bool,
+    /// The tree leaves out what scrolls, so only a swipe tells whether the page does.
+    #[serde(default)]
+    pub lists: bool,
 }
 
 impl Unread {

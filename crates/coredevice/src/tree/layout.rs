@@ -6,7 +6,7 @@ use phonegate_driver::Result;
 use phonegate_dtx::archive::Frame;
 use phonegate_dtx::remote_ax::{Item, Tree};
 use phonegate_dtx::traits::{SPACER, STATUS_BAR, WEB_CONTENT};
-use phonegate_screen::{App, Node, Rect, Role, Screen, Unread, Window};
+use phonegate_screen::{App, Node, Rect, Role, Screen, States, Unread, Window};
 
 use super::Display;
 use super::roles::{self, TAB_ROLE, kind};
@@ -49,7 +49,9 @@ pub fn lay_out(sighting: Sighting<'_>, display: Display, over: Vec<Window>) -> R
     let mut elements = phonegate_screen::elements(display.size, &windows)?;
     // Tabs lie above the page, and are read after it.
     elements.sort_by_key(|element| element.role == Role::Tab && tabs.iter().any(|(_, at)| at.encloses(element.bounds)));
-    let unread = Unread::of(display.size, &windows, &app.id);
+    // The tree is mostly flat. A swipe across the page would start on the keyboard, and type there.
+    let lists = keyboard.is_none() && !elements.iter().any(|element| element.states.contains(States::SCROLLABLE));
+    let unread = Unread { lists, ..Unread::of(display.size, &windows, &app.id) };
     Ok(Screen { app, beneath, size: display.size, keyboard: keyboard.is_some(), elements, unread, ..Screen::default() })
 }
 

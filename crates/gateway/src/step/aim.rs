@@ -102,6 +102,10 @@ fn clear_point(element: &Element, screen: &Screen) -> Point {
 
 fn main_list(screen: &Screen) -> Rect {
     let whole = screen.size.rect();
+    if screen.unread.lists {
+        // About what a list has between a page's bars, so that a swipe passes over no row.
+        return Rect { top: whole.bottom / 6, bottom: whole.bottom / 6 * 5, ..whole };
+    }
     let lists = screen.elements.iter().filter(|element| element.states.contains(States::SCROLLABLE));
     lists
         .map(|list| list.bounds)

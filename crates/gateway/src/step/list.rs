@@ -32,6 +32,22 @@ impl Sight {
         lists.max_by_key(|(_, list)| list.bounds.area()).map(|(reference, _)| *reference)
     }
 
+    pub(super) fn may_scroll(&self) -> bool {
+        self.main_list().is_some() || self.shown.screen.unread.lists
+    }
+
+    /// Where `list` of the screen `before` is now. Without a list, the same app's page stands for it.
+    fn same_list(&self, before: &Self, list: Option<Ref>) -> Result<Option<Option<Ref>>, Reply> {
+        let Some(list) = list else {
+            return Ok((self.may_scroll() && self.raw.app == before.raw.app).then_some(None));
+        };
+        // A list whose rows are all new may get a new ref.
+        let path = before.element(list)?.path;
+        let all = self.refs.iter().zip(&self.shown.screen.elements);
+        let same = all.filter(|(other, one)| **other == list || (one.path, one.role) == (path, Role::List));
+        Ok(same.min_by_key(|(other, _)| **other != list).map(|(found, _)| Some(*found)))
+    }
+
     /// Without `list`, of the whole screen.
     fn page(&self, list: Option<&Element>, finger: Direction) -> Page {
         let screen = &self.shown.screen;
@@ -68,9 +84,10 @@ impl Run {
         let unfinished = self.task.unfinished_list.lock().take();
         let mut transcript =
             unfinished.filter(|earlier| earlier.ends_with(&page)).unwrap_or_else(|| Transcript::new(page));
-        let ending = match list {
-            Some(list) => Box::pin(self.swipe_through(list, wanted, &mut sight, &mut transcript)).await,
-            None => Ok(("stopped: nothing on this screen scrolls.".into(), false)),
+        let ending = if list.is_some() || sight.may_scroll() {
+            Box::pin(self.swipe_through(list, wanted, &mut sight, &mut transcript)).await
+        } else {
+            Ok(("stopped: nothing on this screen scrolls.".into(), false))
         };
         let (lines, doubtful) = transcript.take();
         let (mut reply, ending, may_go_on) = match ending {
@@ -90,7 +107,7 @@ impl Run {
     /// Says why it stopped, and whether there may be more.
     async fn swipe_through(
         &self,
-        mut list: Ref,
+        mut list: Option<Ref>,
         wanted: &ReadList,
         sight: &mut Arc<Sight>,
         transcript: &mut Transcript,
@@ -109,21 +126,17 @@ impl Run {
                 return Ok((format!("stopped: one result holds no more. {GO_ON}"), true));
             }
             self.operation.set_progress(format!("rows: {} so far", lines.len()));
-            let swipe = Act::Scroll { direction: wanted.direction, within: Some(list), duration: SWIPE };
+            let swipe = Act::Scroll { direction: wanted.direction, within: list, duration: SWIPE };
             let step = Step { kind: StepKind::Act(swipe.clone()), intent: wanted.intent.clone(), quiet: wanted.quiet };
             let reply = self.act(&swipe, &step, None).await?;
             let Some(after) = reply.sight.clone().filter(|_| reply.status == Status::Settled) else {
                 return Err(reply);
             };
             let before = std::mem::replace(sight, after);
-            // A list whose rows are all new may get a new ref.
-            let path = before.element(list)?.path;
-            let all = sight.refs.iter().zip(&sight.shown.screen.elements);
-            let same = all.filter(|(other, one)| **other == list || (one.path, one.role) == (path, Role::List));
-            let Some((&found, element)) = same.min_by_key(|(other, _)| **other != list) else {
+            let Some(found) = sight.same_list(&before, list)? else {
                 return Ok(("stopped: the list has left the screen.".into(), false));
             };
-            let page = sight.page(Some(element), wanted.direction);
+            let page = sight.page(found.map(|list| sight.element(list)).transpose()?, wanted.direction);
             if is_sideways(wanted.direction) && transcript.changes_in_part(&page) {
                 return Ok((ACTED_ON_A_ROW.into(), false));
             }

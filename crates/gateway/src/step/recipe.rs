@@ -75,7 +75,9 @@ impl Wording<'_> {
     }
 
     fn scroll(&self, place: Place) -> Option<Scroll> {
-        (self.element(place)?.states.contains(States::IN_LIST) && self.is_in_an_app()).then_some(Scroll::Down)
+        let may_be_a_row =
+            self.element(place)?.states.contains(States::IN_LIST) || self.sent.before.shown.screen.unread.lists;
+        (may_be_a_row && self.is_in_an_app()).then_some(Scroll::Down)
     }
 
     fn input(&mut self, hint: &str, text: &str, secret: bool) -> Option<String> {

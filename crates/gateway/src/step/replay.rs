@@ -238,8 +238,7 @@ impl Run {
                 Ok(_) => found_before = true,
                 Err(obstacle) => {
                     // A list that is still loading does not scroll yet.
-                    if let Some(first) = scroll.take_if(|_| cue.is_out_of_sight(&sight) && sight.main_list().is_some())
-                    {
+                    if let Some(first) = scroll.take_if(|_| cue.is_out_of_sight(&sight) && sight.may_scroll()) {
                         (seen, began) = (Some(self.search(cue, first).await?), Instant::now());
                         continue;
                     }
@@ -263,8 +262,10 @@ impl Run {
         };
         for direction in fingers {
             for _ in 0..MOST_SWIPES_EACH_WAY {
-                let Some(list) = sight.main_list().filter(|_| cue.is_out_of_sight(&sight)) else { return Ok(sight) };
-                let swipe = Act::Scroll { direction, within: Some(list), duration: SWIPE };
+                if !(sight.may_scroll() && cue.is_out_of_sight(&sight)) {
+                    return Ok(sight);
+                }
+                let swipe = Act::Scroll { direction, within: sight.main_list(), duration: SWIPE };
                 let reply = self.act_for(swipe, cue.intent, None).await?;
                 let Some(after) = reply.sight.clone().filter(|_| reply.status == Status::Settled) else {
                     return Err(reply);

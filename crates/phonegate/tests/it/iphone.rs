@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use phonegate_driver::{DeviceState, Provider};
 use phonegate_ios::IosProvider;
+use phonegate_practice::model::apps::Dish;
 use phonegate_practice_iphone::{AppId, Config, Iphone, Usbmuxd};
 use serde_json::{Value, json};
 
@@ -190,6 +191,75 @@ async fn a_pay_button_on_a_canvas_is_read_on_either_route() {
         let screen = desk.step("phone_connect", json!({ "task": "Play" })).await;
         assert!(screen.contains("ocr \"Total $4.99\""), "{screen}");
     }
+}
+
+async fn check_flow(config: Config) {
+    let desk = Desk::with(config, "").await;
+    desk.step("phone_connect", json!({ "task": "Fill the cart" })).await;
+    let menu = desk.step("phone_launch", json!({ "app": "Lunchbox" })).await;
+    desk.step("phone_tap", json!({ "ref": ref_of(&menu, "Add Falafel wrap") })).await;
+    let cart = desk.step("phone_tap", json!({ "ref": ref_of(&menu, "View cart") })).await;
+    desk.step("phone_type", json!({ "ref": ref_of(&cart, "Note"), "text": "no onions" })).await;
+    desk.step("phone_release", json!({})).await;
+    desk.computer.output(&["flow", "save", "1", "lunch"]).await;
+    let file = std::fs::read_to_string(desk.computer.home.join("flows/lunch.toml")).unwrap();
+    assert!(file.matches("[[step]]").count() == 4 && !file.contains("handoff"), "{file}");
+
+    // The row is now out of sight.
+    desk.phone.open(AppId::Calculator);
+    desk.phone.edit(|phone| {
+        phone.apps.lunchbox = Default::default();
+        phone.apps.lunchbox.menu.splice(0..0, (0..14).map(dish));
+    });
+    let run = desk.computer.run(&["flow", "run", "lunch", "--unattended", "--input", "note=extra spicy"]).await;
+    assert!(run.status.success(), "{file}{}", String::from_utf8_lossy(&[run.stdout, run.stderr].concat()));
+    let lunchbox = desk.phone.apps().lunchbox;
+    assert_eq!((&lunchbox.cart[..], &*lunchbox.note.text), (&[15][..], "extra spicy"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_saved_task_replays_past_new_rows_on_ios_18() {
+    check_flow(Config::ios18()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_saved_task_replays_past_new_rows_on_ios_27() {
+    check_flow(Config::ios27()).await;
+}
+
+/// Two of every five are alike.
+fn dish(index: u32) -> Dish {
+    match index % 5 {
+        1 | 2 => Dish { name: "Tea", cents: 100 },
+        _ => Dish { name: format!("Dish {index}").leak(), cents: index * 100 },
+    }
+}
+
+async fn check_list(config: Config) {
+    let (desk, menu) = (Desk::with(config, "").await, Vec::from_iter((0..22).map(dish)));
+    desk.phone.edit(|phone| phone.apps.lunchbox.menu.clone_from(&menu));
+    desk.phone.open(AppId::Lunchbox);
+    desk.step("phone_connect", json!({ "task": "Read" })).await;
+    let read = |arguments| to_the_end(arguments, |arguments| desk.call("phone_read_list", arguments));
+    let mut told = read(json!({ "max_screens": 2 })).await;
+    assert!(told.contains("Call again"), "{told}");
+    for _ in &menu {
+        if !told.contains("the list ends") {
+            told += &read(json!({})).await;
+        }
+    }
+    let buttons = told.lines().filter_map(|line| line.strip_prefix("\"Add ")?.strip_suffix('"'));
+    assert!(told.contains("the list ends") && buttons.eq(menu.iter().map(|dish| dish.name)), "{told}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_list_comes_back_exact_on_ios_18() {
+    check_list(Config::ios18()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_list_comes_back_exact_on_ios_27() {
+    check_list(Config::ios27()).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
