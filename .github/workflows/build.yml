@@ -23,8 +23,13 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: cargo xtask dist
-      - run: target/release/phonegate demo --headless
-      - run: target/release/phonegate demo --headless --ios 27
+      - name: Run the tarball's demo outside the checkout
+        run: |
+          cp target/dist/*.tar.gz "$RUNNER_TEMP/phonegate.tar.gz"
+          cd "$RUNNER_TEMP"
+          tar -xzf phonegate.tar.gz --strip-components=1
+          bin/phonegate demo --headless
+          bin/phonegate demo --headless --ios 27
       - uses: actions/upload-artifact@v4
         with:
           name: phonegate-${{ matrix.system }}

@@ -12,7 +12,7 @@ use crate::programs::{built, cargo, output, root, run};
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const COMPLETIONS: [(&str, &str); 4] = [
     ("bash", "share/bash-completion/completions/phonegate"),
-    ("zsh", "share/zsh/vendor-completions/_phonegate"),
+    ("zsh", "share/zsh/site-functions/_phonegate"),
     ("fish", "share/fish/vendor_completions.d/phonegate.fish"),
     ("powershell", "share/doc/phonegate/completions.ps1"),
 ];
@@ -27,6 +27,7 @@ pub fn build() -> Result<()> {
     let name = format!("phonegate-{VERSION}-{OS}-{ARCH}");
     let (work, archive) = (folder.join("work"), format!("../{name}.tar.gz"));
     lay_out(&program, &work.join(&name))?;
+    set_modes(&work)?;
     run(Command::new("tar").args(["-czf", &archive, &name]).current_dir(&work))?;
     if OS == "linux" {
         debian_package(&work, &name)?;
@@ -40,7 +41,12 @@ fn write(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::write(file, contents)
 }
 
-/// As under `/usr`.
+/// The builder's umask would otherwise reach the folders that the package is installed into.
+fn set_modes(folder: &Path) -> Result<()> {
+    if cfg!(unix) { run(Command::new("chmod").args(["-R", "u=rwX,go=rX"]).arg(folder)) } else { Ok(()) }
+}
+
+/// As under `/usr/local`.
 fn lay_out(program: &Path, prefix: &Path) -> Result<()> {
     for folder in ["bin", "share/man/man1"] {
         fs::create_dir_all(prefix.join(folder))?;
@@ -67,6 +73,9 @@ fn debian_package(work: &Path, prefix: &str) -> Result<()> {
     write(&work.join("debian/control"), "")?;
     fs::create_dir(work.join("package"))?;
     fs::rename(work.join(prefix), work.join("package/usr"))?;
+    // Under /usr, Debian's zsh looks only here.
+    let zsh = work.join("package/usr/share/zsh");
+    fs::rename(zsh.join("site-functions"), zsh.join("vendor-completions"))?;
     tool("gzip", &["-9nr", "package/usr/share/man"])?;
     let libraries = tool("dpkg-shlibdeps", &["-O", "package/usr/bin/phonegate"])?;
     let control = format!(
@@ -78,5 +87,6 @@ fn debian_package(work: &Path, prefix: &str) -> Result<()> {
         libraries.trim().trim_start_matches("shlibs:Depends="),
     );
     write(&work.join("package/DEBIAN/control"), control)?;
+    set_modes(work)?;
     tool("dpkg-deb", &["--root-owner-group", "--build", "package", ".."]).map(drop)
 }

@@ -2,20 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::Result;
+use std::io::{Error, Result};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use spdx::{Expression, ParseMode};
 
 use crate::programs::{output, root};
 
 /// Crates keep the licences of bundled C code and fonts a little below their own.
-const DEPTH: usize = 2;
+const DEPTH: usize = 3;
 
 fn is_licence(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let of_a_font = name.ends_with(".txt") && file.parent().is_some_and(|folder| folder.ends_with("fonts"));
-    of_a_font || ["licen", "copying", "notice", "unlicense"].iter().any(|start| name.starts_with(start))
+    let is_named_so = ["licen", "copying", "notice", "unlicense"].iter().any(|start| name.starts_with(start));
+    of_a_font || (is_named_so && !name.ends_with(".rs"))
 }
 
 fn licence_files(folder: &Path, depth: usize, found: &mut BTreeSet<PathBuf>) -> Result<()> {
@@ -28,6 +30,23 @@ fn licence_files(folder: &Path, depth: usize, found: &mut BTreeSet<PathBuf>) -> 
         }
     }
     Ok(())
+}
+
+/// The texts that a crate ships. One with none of its own gets the standard text of each licence that it names.
+fn texts_of(folder: &Path, terms: &str) -> Result<BTreeSet<String>> {
+    let mut files = BTreeSet::new();
+    licence_files(folder, DEPTH, &mut files)?;
+    let mut texts = BTreeSet::new();
+    if !files.iter().any(|file| file.parent() == Some(folder)) {
+        let named = Expression::parse_mode(terms, ParseMode::LAX).map_err(|error| {
+            Error::other(format!("{} has no licence file or known licence: {error}", folder.display()))
+        })?;
+        texts.extend(named.requirements().filter_map(|named| Some(named.req.license.id()?.text().trim().to_owned())));
+    }
+    for file in files {
+        texts.insert(String::from_utf8_lossy(&fs::read(file)?).trim().to_owned());
+    }
+    Ok(texts)
 }
 
 /// Each crate with its terms, and then each distinct text once.
@@ -44,14 +63,32 @@ pub fn third_party() -> Result<String> {
         if !linked.contains(&vec![name, &format!("v{version}")]) {
             continue;
         }
-        crates += &format!("{name} {version}: {terms}\n");
-        let mut files = BTreeSet::new();
-        licence_files(&Path::new(manifest).with_file_name(""), DEPTH, &mut files)?;
-        for file in files {
-            let text = String::from_utf8_lossy(&fs::read(file)?).trim().to_owned();
+        let authors = package["authors"].as_array().into_iter().flatten();
+        let credit: Vec<&str> = authors.chain([&package["repository"]]).filter_map(Value::as_str).collect();
+        crates += &format!(
+            "{name} {version}: {terms}. {}
+",
+            credit.join(", ")
+        );
+        for text in texts_of(&Path::new(manifest).with_file_name(""), terms)? {
             texts.entry(text).or_default().push(name.into());
         }
     }
     let texts: String = texts.iter().map(|(text, of)| format!("\n\n==== {}\n\n{text}", of.join(", "))).collect();
     Ok(format!("phonegate is built with these crates, whose source is on crates.io.\n\n{crates}{texts}\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crate_without_a_licence_file_gets_the_standard_texts_or_stops_the_release() {
+        let without = root().join("xtask/src");
+        let texts = texts_of(&without, "MIT/BSD-2-Clause").unwrap();
+        for words in ["Permission is hereby granted", "Redistribution and use"] {
+            assert_eq!(texts.iter().filter(|text| text.contains(words)).count(), 1, "{words}");
+        }
+        assert!(texts_of(&without, "").is_err());
+    }
 }

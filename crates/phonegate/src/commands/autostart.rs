@@ -14,11 +14,14 @@ use crate::terminal::say;
 const ARGUMENTS: [&str; 2] = ["serve", "--background"];
 const LAUNCHD_LABEL: &str = "dev.phonegate.gateway";
 /// A log-in entry does not get the shell's environment, so these are written into it.
-const KEPT_VARIABLES: [&str; 8] = [
+const KEPT_VARIABLES: [&str; 11] = [
     "PATH",
     "PHONEGATE_ADB",
     "PHONEGATE_DDI",
     "PHONEGATE_DEVICES",
+    "PHONEGATE_SIGNING_URL",
+    "SCRCPY_SERVER_PATH",
+    "DEVELOPER_DIR",
     "ANDROID_HOME",
     "ANDROID_ADB_SERVER_PORT",
     "ADB_SERVER_SOCKET",
