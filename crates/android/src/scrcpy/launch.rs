@@ -46,6 +46,10 @@ pub(super) async fn launch(
         biased;
         sockets = connect(&transport, id, capture != Capture::Nothing) => match sockets {
             Ok(sockets) => return Ok((sockets, lines)),
+            // adb or the cable has gone, which says nothing against scrcpy.
+            Err(error @ (phonegate_adb::Error::NoServer { .. } | phonegate_adb::Error::NoDevice(_))) => {
+                return Err(setup::explain(error).into());
+            }
             Err(error) => format!("its server took no connection ({error})"),
         },
         exit = exit => exit.map_err(setup::explain).map(|()| "its server ended as it started".to_owned())?,
