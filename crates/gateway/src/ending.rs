@@ -7,7 +7,7 @@ use tokio::task::JoinHandle;
 
 use crate::gateway::Shared;
 use crate::tasks::Task;
-use crate::{Reply, Status};
+use crate::{Reply, Status, heap};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -85,6 +85,7 @@ impl Shared {
                 }
                 shared.apply_retention();
                 shared.mark_changed();
+                heap::trim();
             });
             let _ = closing.await;
         }))

@@ -19,6 +19,7 @@ mod folder;
 pub mod fuzz;
 mod gateway;
 mod handoff;
+mod heap;
 mod keypad;
 mod looking;
 mod ocr;
