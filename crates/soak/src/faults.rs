@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
-use parking_lot::Mutex;
+use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::PATIENCE;
@@ -14,10 +14,10 @@ pub struct Faults<'a> {
     rig: &'a Rig,
     agents: &'a [Agent<'a>],
     /// One for each phone, held while it is struck.
-    phone_turns: Vec<tokio::sync::Mutex<()>>,
+    phone_turns: Vec<Mutex<()>>,
     /// Held while adb or the gateway is struck.
-    computer_turn: tokio::sync::Mutex<()>,
-    felt: Mutex<Vec<(Fault, Instant)>>,
+    computer_turn: Mutex<()>,
+    felt: watch::Sender<Vec<(Fault, Instant)>>,
 }
 
 /// Says whether it came about.
@@ -27,42 +27,46 @@ async fn until(agent: &Agent<'_>, holds: impl FnMut(&Tally) -> bool) -> bool {
 
 impl<'a> Faults<'a> {
     pub fn new(rig: &'a Rig, agents: &'a [Agent<'a>]) -> Self {
-        let phone_turns = agents.iter().map(|_| tokio::sync::Mutex::default()).collect();
-        Self { rig, agents, phone_turns, computer_turn: tokio::sync::Mutex::default(), felt: Mutex::default() }
+        let phone_turns = agents.iter().map(|_| Mutex::default()).collect();
+        Self { rig, agents, phone_turns, computer_turn: Mutex::default(), felt: watch::Sender::default() }
     }
 
     /// Returns when the last fault is over.
     pub async fn run(&self, plan: &[Strike], length: Length) -> Result<()> {
-        let began = Instant::now();
-        match length {
-            Length::EveryFaultOnce => try_join_all(plan.iter().map(|strike| self.strike(strike))).await?,
-            Length::Timed(span) => {
-                let on_time = async |strike: &Strike| {
-                    sleep_until(began + strike.at).await;
-                    self.strike(strike).await
-                };
-                tokio::join!(try_join_all(plan.iter().map(on_time)), sleep(span)).0?
-            }
+        let (began, span) = (Instant::now(), length.span());
+        let on_time = async |strike: &Strike| {
+            sleep_until(began + strike.at).await;
+            self.strike(strike, began + span).await
         };
-        Ok(())
+        tokio::join!(try_join_all(plan.iter().map(on_time)), sleep(span)).0.map(drop)
     }
 
     /// With the time at which each ended.
     pub fn felt(&self) -> Vec<(Fault, Instant)> {
-        self.felt.lock().clone()
+        self.felt.borrow().clone()
     }
 
-    async fn strike(&self, strike: &Strike) -> Result<()> {
+    /// One that has not begun by `end` is dropped, unless it would be the first of its kind.
+    async fn strike(&self, strike: &Strike, end: Instant) -> Result<()> {
         let (agent, rig) = (&self.agents[strike.phone], self.rig);
-        let _phone_turn = self.phone_turns[strike.phone].lock().await;
-        let _computer_turn = match strike.fault {
-            Fault::AdbRestart | Fault::GatewayKill => Some(self.computer_turn.lock().await),
-            _ => None,
+        let ready = async {
+            let phone_turn = self.phone_turns[strike.phone].lock().await;
+            let computer_turn = match strike.fault {
+                Fault::AdbRestart | Fault::GatewayKill => Some(self.computer_turn.lock().await),
+                _ => None,
+            };
+            // An agent that never gets back to work is the verdict's to report.
+            until(agent, |tally| tally.is_at_work && tally.is_calling).await.then_some((phone_turn, computer_turn))
         };
-        // An agent that never gets back to work is the verdict's to report.
-        if !until(agent, |tally| tally.is_at_work && tally.is_calling).await {
-            return Ok(());
-        }
+        let needless = async {
+            sleep_until(end).await;
+            let _ = self.felt.subscribe().wait_for(|felt| felt.iter().any(|(fault, _)| *fault == strike.fault)).await;
+        };
+        let turns = tokio::select! {
+            turns = ready => turns,
+            () = needless => None,
+        };
+        let Some(_turns) = turns else { return Ok(()) };
         if strike.fault != Fault::AgentDeath {
             sleep(strike.into_call).await;
         }
@@ -96,7 +100,7 @@ impl<'a> Faults<'a> {
                 (fails_a_call().await, rig.start_gateway().await?).0
             }
         };
-        self.felt.lock().extend(was_felt.then(|| (strike.fault, Instant::now())));
+        self.felt.send_modify(|felt| felt.extend(was_felt.then(|| (strike.fault, Instant::now()))));
         Ok(())
     }
 }

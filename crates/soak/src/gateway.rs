@@ -1,8 +1,8 @@
 //! The gateway's process, and what it uses of the computer.
 
-use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
+use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -20,6 +20,13 @@ pub struct Usage {
     pub async_tasks: u64,
     /// Of all its threads, since it started.
     pub cpu: Duration,
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self { descriptors, async_tasks, cpu, .. }, megabytes) = (self, self.resident_bytes / 1_000_000);
+        write!(f, "{megabytes} MB, {descriptors} file descriptors, {async_tasks} async tasks, {cpu:.0?} of CPU")
+    }
 }
 
 impl Gateway {

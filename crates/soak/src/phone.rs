@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 use crate::grid::Grid;
 
 const NODES: usize = 40;
+/// A ninth of the usual pixels, so that fifty phones can draw and encode their video on two cores.
+const SMALL_SCREEN: (i32, i32) = (384, 768);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -50,8 +52,9 @@ pub struct Phone {
 }
 
 impl Phone {
-    pub(crate) fn new(kind: Kind, number: usize) -> Result<Self> {
+    pub(crate) fn new(kind: Kind, number: usize, is_small: bool) -> Result<Self> {
         let iphone = |config| {
+            let config = if is_small { ios::Config { size: SMALL_SCREEN, scale: 1, ..config } } else { config };
             let udid = format!("00008110-{:016X}", 0x50A4_0000 + number);
             Body::Iphone(Iphone::new(ios::Config { udid, pace: Latency::MODELLED.apps, ..config }))
         };
@@ -66,6 +69,9 @@ impl Phone {
         };
         let button = body.handset().with(|model| {
             model.change(|model| model.apps.benchmark.nodes = NODES);
+            if is_small {
+                model.change(|model| model.size = SMALL_SCREEN);
+            }
             model.open(AppId::Benchmark);
             model.scene().find("counter").map(|view| view.bounds)
         });

@@ -27,6 +27,15 @@ pub enum Length {
     Timed(Duration),
 }
 
+impl Length {
+    pub(crate) fn span(self) -> Duration {
+        match self {
+            Self::EveryFaultOnce => Duration::ZERO,
+            Self::Timed(span) => span,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Unplug(Kind),
@@ -84,10 +93,7 @@ pub struct Strike {
 
 /// In order of time.
 pub fn plan(phones: &[Kind], length: Length, random: &mut StdRng) -> Vec<Strike> {
-    let span = match length {
-        Length::EveryFaultOnce => Duration::ZERO,
-        Length::Timed(span) => span,
-    };
+    let span = length.span();
     let mut strikes = Vec::new();
     for fault in Fault::ALL {
         let victims: Vec<usize> = (0..phones.len()).filter(|&phone| fault.can_strike(phones[phone])).collect();

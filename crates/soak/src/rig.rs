@@ -47,6 +47,7 @@ pub struct Setup {
     pub phones: Vec<Kind>,
     /// Whether tasks are recorded, and Android phones have scrcpy. An iPhone's driver needs its pictures either way.
     pub video: bool,
+    pub small_screens: bool,
 }
 
 pub struct Rig {
@@ -91,7 +92,8 @@ impl Rig {
     pub async fn start(programs: &Programs, setup: &Setup) -> Result<Self> {
         ensure!(cfg!(target_os = "linux"), "the soak runs only on Linux");
         let folder = tempfile::Builder::new().prefix("phonegate-soak-").tempdir()?;
-        let phones = setup.phones.iter().enumerate().map(|(number, &kind)| Phone::new(kind, number));
+        let phones =
+            setup.phones.iter().enumerate().map(|(number, &kind)| Phone::new(kind, number, setup.small_screens));
         let phones = phones.collect::<Result<Vec<_>>>()?;
         let (mut androids, mut iphones) = (Vec::new(), Vec::new());
         for phone in &phones {

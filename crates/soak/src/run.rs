@@ -24,6 +24,9 @@ use crate::{Usage, eventually, flatness};
 const SAMPLE_PERIOD: Duration = Duration::from_secs(2);
 /// The phones draw and encode their screens on this computer too, so more agents each think longer.
 const THOUGHT_PER_PHONE: Duration = Duration::from_millis(200);
+const SAMPLES_PER_LINE: usize = 15;
+/// From this length on, a run that cannot tell whether the gateway grew has failed.
+const LONG_RUN: Duration = Duration::from_secs(300);
 const MOST_FINDINGS_SHOWN: usize = 40;
 
 pub struct Options {
@@ -45,7 +48,7 @@ pub async fn soak(options: &Options) -> Result<Report> {
     let kinds = Kind::mix(options.phones);
     let mut random = StdRng::seed_from_u64(options.seed);
     let strikes = plan(&kinds, options.length, &mut random);
-    let mut rig = Rig::start(&options.programs, &Setup { phones: kinds, video: true }).await?;
+    let mut rig = Rig::start(&options.programs, &Setup { phones: kinds, video: true, small_screens: true }).await?;
     let agents: Vec<Agent> = rig.phones.iter().map(|phone| Agent::new(&rig, phone)).collect();
     let (faults, calm) = (Faults::new(&rig, &agents), CancellationToken::new());
     let judges_time = options.length != Length::EveryFaultOnce;
@@ -76,6 +79,7 @@ pub async fn soak(options: &Options) -> Result<Report> {
         crashes,
         samples: samples.into_iter().map(|(_, usage)| usage).collect(),
         judges_time,
+        must_judge_growth: options.length.span() >= LONG_RUN,
         ..Evidence::default()
     };
     for TaskDetail { task, steps } in rig.history()? {
@@ -91,12 +95,16 @@ pub async fn soak(options: &Options) -> Result<Report> {
 
 /// Never returns. There is nothing to sample between two gateways.
 async fn sample(rig: &Rig, samples: &mut Vec<(Instant, Usage)>) {
-    let mut ticks = interval(SAMPLE_PERIOD);
+    let (began, mut ticks) = (Instant::now(), interval(SAMPLE_PERIOD));
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
         ticks.tick().await;
         let at = Instant::now();
-        samples.extend(rig.usage().await.map(|usage| (at, usage)));
+        let Ok(usage) = rig.usage().await else { continue };
+        if samples.len().is_multiple_of(SAMPLES_PER_LINE) {
+            eprintln!("{:4} s: {usage}", began.elapsed().as_secs());
+        }
+        samples.push((at, usage));
     }
 }
 
@@ -134,12 +142,13 @@ impl fmt::Display for Report {
         )?;
         let count = |fault: Fault| format!("{fault} {}", faults.iter().filter(|felt| **felt == fault).count());
         writeln!(f, "faults: {}", Fault::ALL.map(count).join(", "))?;
-        let mut failures = BTreeMap::<&str, usize>::new();
+        let mut failures = BTreeMap::<&str, (usize, &str)>::new();
         for failure in accounts.iter().flat_map(|account| &account.failures) {
             let status = failure.trim_start_matches("error: ").split(':').next().unwrap_or_default();
-            *failures.entry(status).or_default() += 1;
+            failures.entry(status).or_insert((0, failure)).0 += 1;
         }
-        writeln!(f, "calls that failed: {failures:?}")?;
+        writeln!(f, "calls that failed, with the first of each kind:")?;
+        failures.values().try_for_each(|(count, first)| writeln!(f, "  {count} {first}"))?;
         writeln!(
             f,
             "longest call: {:.1?}",

@@ -55,6 +55,7 @@ pub struct Evidence {
     /// Of the last gateway process, while the faults went on.
     pub samples: Vec<Usage>,
     pub judges_time: bool,
+    pub must_judge_growth: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +92,7 @@ impl fmt::Display for Finding {
             Check::NotRecovered => "a phone did not work again",
             Check::FaultMissing => "a fault never struck",
             Check::Crash => "phonegate crashed",
-            Check::Growth => "the gateway grew",
+            Check::Growth => "the gateway was not shown to stay flat",
         };
         write!(f, "{title}: {}", self.detail)
     }
@@ -145,6 +146,8 @@ impl Evidence {
         if flatness::is_long_enough(&self.samples) {
             let levels = flatness::levels(&self.samples);
             levels.iter().filter(|level| level.grows()).for_each(|level| find(Check::Growth, level.to_string()));
+        } else if self.must_judge_growth {
+            find(Check::Growth, format!("there are only {} samples", self.samples.len()));
         }
         findings
     }
@@ -231,5 +234,6 @@ mod tests {
         let leak = |count| (0..count).map(|index| Usage { descriptors: index * 10, ..Usage::default() }).collect();
         assert_eq!(failing(|evidence| evidence.samples = leak(100)), [Growth]);
         assert_eq!(failing(|evidence| evidence.samples = leak(20)), []);
+        assert_eq!(failing(|evidence| evidence.must_judge_growth = true), [Growth]);
     }
 }

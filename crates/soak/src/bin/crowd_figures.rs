@@ -6,6 +6,7 @@
 //! practice phone, which share this computer. The gateway's CPU time is its alone, and is mostly the
 //! step's picture, which is made after the reply.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -25,7 +26,7 @@ const LONE_PACE: Duration = Duration::from_millis(700);
 const ANDROID_SPAN: Duration = Duration::from_secs(14);
 const IPHONE_SPAN: Duration = Duration::from_secs(6);
 /// Each encodes its own screen on this computer.
-const IPHONES: usize = 13;
+const IPHONES: usize = 9;
 
 struct Measured {
     phones: usize,
@@ -35,8 +36,21 @@ struct Measured {
     resident_bytes: u64,
 }
 
-#[tokio::main]
-async fn main() -> Result<()> {
+fn main() -> Result<()> {
+    const WORKERS: usize = 2;
+    static THREADS: AtomicUsize = AtomicUsize::new(0);
+    // The threads after the workers draw the phones' screens, which a real phone does on its own processor.
+    let give_way = || {
+        if THREADS.fetch_add(1, Ordering::Relaxed) >= WORKERS {
+            #[cfg(target_os = "linux")]
+            let _ = rustix::process::nice(19);
+        }
+    };
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    runtime.worker_threads(WORKERS).on_thread_start(give_way).enable_all().build()?.block_on(print_figures())
+}
+
+async fn print_figures() -> Result<()> {
     let phones: usize = std::env::args().nth(1).map_or(Ok(50), |count| count.parse())?;
     ensure!(phones >= 2, "a crowd has at least two phones");
     let programs = Programs::find()?;
@@ -61,7 +75,7 @@ async fn main() -> Result<()> {
 }
 
 async fn measure(programs: &Programs, kind: Kind, phones: usize, span: Duration) -> Result<Measured> {
-    let rig = Rig::start(programs, &Setup { phones: vec![kind; phones], video: false }).await?;
+    let rig = Rig::start(programs, &Setup { phones: vec![kind; phones], video: false, small_screens: false }).await?;
     let pace = if phones == 1 { LONE_PACE } else { CROWD_PACE };
     let turn = |number: usize| pace.mul_f64(number as f64 / phones as f64);
     let starts = rig.phones.iter().enumerate().map(|(number, phone)| Tapper::start(&rig, phone, turn(number)));
