@@ -13,6 +13,8 @@ use crate::Finding;
 const FORMAT: u32 = 1;
 /// Of each kind in each check. A screen is read many times while it settles.
 const MOST_READABLE: usize = 2;
+/// More are kept while they are this small in all, since some trees come as one answer for each element.
+const SMALL_IN_ALL: usize = 256 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Capture {
@@ -74,7 +76,7 @@ impl<'a> Recorder<'a> {
 
     pub fn add(&mut self, finding: &Finding, answers: &[Answer]) {
         self.capture.checks.push(Finding { cause: None, ..finding.clone() });
-        let (start, mut readable) = (self.capture.answers.len(), HashMap::<&str, usize>::new());
+        let (start, mut readable) = (self.capture.answers.len(), HashMap::<&str, (usize, usize)>::new());
         for Answer { kind, bytes } in answers.iter().rev() {
             let reader = self.readers.iter().find(|reader| reader.kind == *kind);
             let Some((reader, scrubbed)) =
@@ -85,12 +87,14 @@ impl<'a> Recorder<'a> {
             };
             let reads = (reader.read)(&scrubbed).ok();
             let distorted = (reader.read)(bytes).ok() != reads;
+            let length = scrubbed.len();
             let body = String::from_utf8(scrubbed)
                 .map_or_else(|binary| Body::Base64(STANDARD.encode(binary.as_bytes())), Body::Text);
-            let count = readable.entry(kind).or_default();
+            let (count, size) = readable.entry(kind).or_default();
             *count += usize::from(reads.is_some());
+            *size += length;
             let is_new = !self.capture.answers.iter().any(|kept| kept.kind == *kind && kept.body == body);
-            if is_new && (reads.is_none() || *count <= MOST_READABLE) {
+            if is_new && (reads.is_none() || *count <= MOST_READABLE || *size <= SMALL_IN_ALL) {
                 let kept = Kept { check: finding.name.clone(), kind: (*kind).into(), reads, distorted, body };
                 self.capture.answers.insert(start, kept);
             }
@@ -150,7 +154,8 @@ mod tests {
 
     fn capture() -> String {
         let answer = |kind, bytes: &[u8]| Answer { kind, bytes: bytes.into() };
-        let answers = [&b"1"[..], b"22", b"333", b"\xff444", b"unknown"].map(|bytes| answer("length", bytes));
+        let answers =
+            [&b"1"[..], b"22", b"333", &[0xff; SMALL_IN_ALL], b"unknown"].map(|bytes| answer("length", bytes));
         let finding = Finding::new("read", Err(Error::Offline("SERIAL is gone".into()).into()), Duration::ZERO);
         let mut recorder = Recorder::new(&[&LENGTH], "Android 16", "usb", true);
         recorder.add(&finding, &[&answers[..], &[answer("other", b"raw")]].concat());
@@ -162,7 +167,7 @@ mod tests {
         let json = capture();
         let capture = Capture::parse(format!("\u{feff}{}", json.replace('\n', "\r\n")).as_bytes()).unwrap();
         let reads: Vec<_> = capture.answers.iter().map(|kept| kept.reads.as_deref()).collect();
-        assert_eq!((reads, capture.left_out), (vec![None, Some("3"), Some("4")], 2));
+        assert_eq!((reads, capture.left_out), (vec![None, Some("3"), Some("262144")], 2));
         assert!(!json.contains("SERIAL") && json.contains("base64"), "{json}");
         assert_eq!(capture.replay(&[&LENGTH]), Ok(()));
     }

@@ -123,5 +123,9 @@ pub async fn check(device: &dyn Device, settings: &str) {
 async fn timed(visit: &mut Visit<'_>, check: Check, name: &str) -> Finding {
     let began = Instant::now();
     let outcome = Box::pin(check.run(visit)).await;
-    Finding::new(name, outcome, began.elapsed())
+    let mut finding = Finding::new(name, outcome, began.elapsed());
+    if std::mem::take(visit.clipboard_changed.get_mut()) {
+        finding.detail += ". The phone's clipboard is no longer as it was";
+    }
+    finding
 }

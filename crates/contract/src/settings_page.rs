@@ -6,9 +6,11 @@ use phonegate_screen::{Element, Role, Screen, States};
 const ID_WORDS: [&str; 14] =
     ["action", "bar", "box", "btn", "button", "edit", "field", "icon", "input", "menu", "src", "text", "title", "view"];
 /// Parts of the hint in a search field.
-const HINTS: [&str; 24] = [
+const HINTS: [&str; 26] = [
     "search",
     "such",
+    "durchsuch",
+    "prohled",
     "recherch",
     "busca",
     "cerca",
@@ -41,8 +43,12 @@ pub(crate) enum Shift {
     Down,
 }
 
+/// At a word's start, so that "research" is none. Scripts from Hebrew on need not mark where words start.
 fn is_hint(text: &str) -> bool {
-    HINTS.iter().any(|hint| text.to_lowercase().contains(hint))
+    let text = text.to_lowercase();
+    let starts_word = |at: usize| !text[..at].ends_with(char::is_alphabetic);
+    let is_unspaced = |hint: &str| hint.starts_with(|letter: char| letter >= '\u{590}');
+    HINTS.into_iter().any(|hint| text.match_indices(hint).any(|(at, _)| starts_word(at) || is_unspaced(hint)))
 }
 
 /// An empty field may read as its hint, which older dumps give in no other way.
@@ -67,7 +73,12 @@ fn is_search(element: &Element) -> bool {
 }
 
 /// The search field or button, if it holds nothing of the person's and nothing else lies at its middle.
+/// A page with several fields is a form, and a picture-in-picture window is not in every tree.
 pub(crate) fn search(screen: &Screen) -> Option<&Element> {
+    let fields = screen.elements.iter().filter(|element| element.role == Role::Input).count();
+    if fields > 1 || screen.keyboard || screen.beneath.is_some() {
+        return None;
+    }
     let is_clear = |search: &&Element| {
         let is_other = |other: &Element| other.is_target() && !is_search(other);
         let is_smaller = |other: &&Element| other.bounds.area() <= search.bounds.area();
@@ -146,7 +157,11 @@ mod tests {
             assert_eq!(search(&page([known, microphone])), None);
         }
         let field = element(Role::Input, "search", "Search");
+        assert_eq!(search(&page([field.clone(), field.clone()])), None);
+        assert_eq!(search(&Screen { beneath: Some(Default::default()), ..page([field.clone()]) }), None);
         for unknown in [
+            element(Role::Input, "edit", "Besucher"),
+            Element { value: "research".into(), ..element(Role::Input, "search", "") },
             element(Role::Button, "title", "Search for networks"),
             element(Role::Button, "clear_search_history", "Clear"),
             element(Role::Button, "search_voice_btn", ""),

@@ -1,5 +1,6 @@
 //! One run's hold on the phone, and what it has to put back.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use phonegate_driver::{Acted, Action, Device, Error, Freshness, InstalledApp, Permit, Result, Settle};
@@ -24,7 +25,12 @@ pub(crate) struct Visit<'a> {
     pub home: Option<String>,
     /// Settings, just before its search was tapped.
     pub before_search: Option<Screen>,
+    /// Home was sent, and what it led to was not read.
+    pub is_going_home: bool,
+    pub search_is_open: bool,
     pub has_typed: bool,
+    /// A driver has said that it could not leave the clipboard as it was.
+    pub clipboard_changed: AtomicBool,
 }
 
 impl<'a> Visit<'a> {
@@ -39,7 +45,10 @@ impl<'a> Visit<'a> {
             left_that_app: false,
             home: None,
             before_search: None,
+            is_going_home: false,
+            search_is_open: false,
             has_typed: false,
+            clipboard_changed: AtomicBool::new(false),
         }
     }
 
@@ -61,9 +70,17 @@ impl<'a> Visit<'a> {
         self.device.act(Permit::issue(action, cancelled)).await
     }
 
-    pub async fn step(&self, action: Action) -> Result<Screen> {
-        self.send(action, self.stop.clone()).await?;
-        self.settled().await
+    /// An action that has begun runs to its end, since a swipe that is cut short may land as a tap.
+    pub async fn act(&self, action: Action) -> Result<()> {
+        // A note may quote the screen, so only its subject is passed on.
+        let note = self.send(action, CancellationToken::new()).await?.note.unwrap_or_default();
+        self.clipboard_changed.fetch_or(note.contains("clipboard") || note.contains("pasteboard"), Ordering::Relaxed);
+        Ok(())
+    }
+
+    pub async fn step(&self, action: Action) -> Outcome<Screen> {
+        self.act(action).await.map_err(Miss::of_optional)?;
+        Ok(self.settled().await?)
     }
 
     pub async fn settled(&self) -> Result<Screen> {

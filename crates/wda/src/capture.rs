@@ -105,6 +105,8 @@ fn scrubbed(tag: &BytesStart, disguise: &mut Disguise) -> Option<String> {
             "x" | "y" | "width" | "height" if value.parse::<f64>().is_ok() => value.into(),
             "value" if is_switch(&name[TYPE_PREFIX.len()..]) && matches!(value, "0" | "1") => value.into(),
             "traits" => value.split(", ").filter(|name| TRAITS.contains(name)).collect::<Vec<_>>().join(", "),
+            // By its name a row's arrow is told from a button.
+            "name" | "label" if matches!(value, "chevron" | "chevron.forward" | "chevron.right") => value.into(),
             "bundleId" if value.starts_with("com.apple.") && !value.contains(char::is_numeric) => value.into(),
             "bundleId" | "name" | "label" | "value" | "placeholderValue" => {
                 disguise.text(&unescape(value).unwrap_or(value.into()))

@@ -106,17 +106,43 @@ async fn on_an_iphone_it_passes_by_either_way_and_lets_out_no_secret() {
         let text = fs::read_to_string(computer.folder.path().join("capture.json")).unwrap();
         let capture = Capture::parse(text.as_bytes()).unwrap();
         capture.replay(&readers()).unwrap();
-        assert!(capture.answers.iter().any(|kept| kept.check == "read" && kept.reads.is_some()), "{text}");
+        let of_launch =
+            |kind: &str| capture.answers.iter().filter(|kept| kept.check == "launch" && kept.kind == kind).count();
+        assert!(of_launch("wda.source") > 0 || of_launch("ios.accessibility") > 10, "a whole tree is kept");
         let json: Value = serde_json::from_str(&text).unwrap();
         let binaries = json["answers"].as_array().unwrap().iter().filter_map(|kept| kept["base64"].as_str());
         let mut bytes: Vec<u8> = binaries.flat_map(|binary| BASE64_STANDARD.decode(binary).unwrap()).collect();
         // Binary property lists may hold UTF-16.
         bytes.retain(|&byte| byte != 0);
+        bytes.extend(&output.stdout);
         let everything = (text + &String::from_utf8_lossy(&bytes)).to_lowercase();
         for secret in ["zanzibar", "90210417", "quokka", "lunchbox", "bluetooth", &phone.udid().to_lowercase()] {
             assert!(!everything.contains(secret), "{secret} in {everything}");
         }
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_iphone_that_takes_no_input_fails_nothing_and_is_put_back() {
+    let mut computer = Installed::new().await;
+    let phone = Iphone::new(iphone::Config { helper: false, ..iphone::Config::ios18() });
+    let (usbmuxd, home) = (Usbmuxd::start("127.0.0.1:0", [phone.clone()]).await.unwrap(), phone.front());
+    computer.variables.push(("USBMUXD_SOCKET_ADDRESS", usbmuxd.address().to_string().into()));
+    let found = checks(&computer.run(&["selftest", phone.udid(), "--json"]).await);
+    assert!(
+        names_with(&found, "failed").is_empty() && names_with(&found, "unsupported").contains(&"scroll"),
+        "{found:#?}"
+    );
+    assert_eq!(phone.front(), home);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_phone_that_never_gets_ready_still_gives_a_capture() {
+    let computer = Installed::new().await;
+    computer.phone.set_fault(Fault::Unauthorized, true);
+    let found = checks(&computer.run(&["selftest", "PRACTICE01", "--json", "--capture", "capture.json"]).await);
+    assert_eq!(names_with(&found, "failed"), ["connect"]);
+    assert!(faithful_capture(&computer, &[]).contains("The setup step"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -155,6 +181,7 @@ async fn what_stands_in_the_way_is_named_before_the_phone_is_touched() {
     for (arguments, fix) in [
         (&["selftest", "other"][..], "PRACTICE01 (Practice Phone)"),
         (&["selftest", "PRACTICE01", "--capture", "old.json"], "new file"),
+        (&["selftest", "PRACTICE01", "--capture", "new/"], "names a folder"),
         (&["selftest", "PRACTICE01", "--capture", "no/folder.json"], "a folder that you can write to"),
     ] {
         let complaint = computer.complaint(arguments).await;

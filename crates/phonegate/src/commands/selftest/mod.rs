@@ -6,12 +6,14 @@ mod report;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use phonegate_contract::capture::{Capture, Recorder};
 use phonegate_contract::{Finding, Verdict};
-use phonegate_driver::trail::Trail;
+use phonegate_driver::trail::{Answer, Trail};
+use phonegate_driver::{DeviceInfo, DeviceState};
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
@@ -46,12 +48,9 @@ pub async fn run(options: Selftest) -> Result<ExitCode> {
         bail!("a running gateway holds the phones. End it with `phonegate stop --quit`, and run this again");
     };
     let trail = Trail::start().context("another selftest runs in this process")?;
-    let Some(phone) = Phone::find(&home, &options.device, &trail, &stop).await? else {
-        return Ok(INTERRUPTED.into());
-    };
-    let tested = test(&phone, &trail, &stop, &options).await;
+    let mut phone = Phone::find(&home, &options.device, &trail).await?;
+    let (findings, capture) = test(&mut phone, &trail, &stop, &options).await;
     phone.close().await;
-    let (findings, capture) = tested?;
 
     let passed = !stop.is_cancelled() && findings.iter().all(|finding| finding.verdict != Verdict::Failed);
     report::closing(&phone.info, &findings, passed, options.listing);
@@ -62,27 +61,47 @@ pub async fn run(options: Selftest) -> Result<ExitCode> {
 }
 
 async fn test(
-    phone: &Phone,
+    phone: &mut Phone,
     trail: &Trail,
     stop: &CancellationToken,
     options: &Selftest,
-) -> Result<(Vec<Finding>, Option<Capture>)> {
-    let (info, device) = (&phone.info, phone.open().await?);
+) -> (Vec<Finding>, Option<Capture>) {
+    let began = Instant::now();
+    let opened = stop.run_until_cancelled(phone.open()).await;
+    let info = &phone.info;
     let readers: Vec<_> = phonegate_android::capture::READERS.iter().chain(phonegate_ios::capture::READERS).collect();
     let mut recorder =
         options.capture.as_ref().map(|_| Recorder::new(&readers, &info.system, &info.connection, phone.is_practice()));
     let mut findings = Vec::new();
-    report::opening(info, options.listing);
-    device.set_agent_working(true).await;
-    phonegate_contract::selftest(&*device, trail, stop.clone(), |finding, answers| {
+    let mut keep = |mut finding: Finding, answers: Vec<Answer>| {
+        finding.cause = finding.cause.map(|cause| cause.replace(&info.id, "DEVICE"));
         report::finding(&finding, options.listing);
         recorder.iter_mut().for_each(|recorder| recorder.add(&finding, &answers));
         findings.push(finding);
-    })
-    .await;
-    device.set_agent_working(false).await;
-    device.end_task().await;
-    Ok((findings, recorder.map(Recorder::finish)))
+    };
+    report::opening(info, options.listing);
+    match opened {
+        Some(Ok(device)) => {
+            device.set_agent_working(true).await;
+            phonegate_contract::selftest(&*device, trail, stop.clone(), &mut keep).await;
+            device.set_agent_working(false).await;
+            device.end_task().await;
+        }
+        Some(Err(error)) => keep(not_connected(info, &error, began), trail.take().answers),
+        None => {}
+    }
+    (findings, recorder.map(Recorder::finish))
+}
+
+/// A first phone's likeliest failure, so it goes into the capture too.
+fn not_connected(phone: &DeviceInfo, error: &anyhow::Error, began: Instant) -> Finding {
+    let detail = match &phone.state {
+        DeviceState::NeedsSetup(step) => format!("The setup step {} is not done", step.id),
+        DeviceState::Offline => "The phone is offline".into(),
+        DeviceState::Ready => "The phone cannot be opened".into(),
+    };
+    let (cause, millis) = (Some(format!("{error:#}")), began.elapsed().as_millis() as u64);
+    Finding { name: "connect".into(), verdict: Verdict::Failed, detail, cause, millis, paths: Vec::new() }
 }
 
 /// Made before the run, so that a wrong path costs none. It gets its name only once it is whole.
@@ -94,6 +113,8 @@ struct CaptureFile<'a> {
 impl<'a> CaptureFile<'a> {
     fn reserve(path: &'a Path) -> Result<Self> {
         let name = path.display();
+        let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        ensure!(!is_folder, "{name} names a folder. Give --capture a new file");
         ensure!(path.symlink_metadata().is_err(), "{name} is already there. Give --capture a new file");
         let unfinished = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))
             .with_context(|| format!("cannot write {name}. Give --capture a file in a folder that you can write to"))?;
@@ -104,7 +125,10 @@ impl<'a> CaptureFile<'a> {
         let name = self.path.display();
         let blame = || format!("cannot write {name}");
         writeln!(self.unfinished, "{}", serde_json::to_string_pretty(capture)?).with_context(blame)?;
-        self.unfinished.persist_noclobber(self.path).with_context(blame)?;
+        if let Err(unnamed) = self.unfinished.persist_noclobber(self.path) {
+            let (_, kept) = unnamed.file.keep().with_context(blame)?;
+            bail!("cannot write {name} ({}), so the capture is in {}", unnamed.error, kept.display());
+        }
         terminal::remark(format_args!(
             "Saved {} answers in {name}. Read it before you share it.",
             capture.answers.len()

@@ -10,7 +10,6 @@ use phonegate_driver::{Device, DeviceInfo, DeviceState, Provider};
 use phonegate_gateway::{Home, files, wishes};
 use phonegate_policy::Config;
 use tokio::time::{Instant, timeout_at};
-use tokio_util::sync::CancellationToken;
 
 use crate::practice_phones;
 use crate::providers::{self, Providers, Selection};
@@ -26,8 +25,7 @@ pub struct Phone {
 }
 
 impl Phone {
-    /// `None` once `stop` has fired.
-    pub async fn find(home: &Home, wanted: &str, trail: &Trail, stop: &CancellationToken) -> Result<Option<Self>> {
+    pub async fn find(home: &Home, wanted: &str, trail: &Trail) -> Result<Self> {
         let file = home.config_file();
         let blame = || file.display().to_string();
         let config = Config::parse(&files::read_text(&file).with_context(blame)?.unwrap_or_default());
@@ -42,14 +40,7 @@ impl Phone {
             trail.take();
             found = Self::with_id(home, &config, id).await?;
         }
-        let mut phone = found.context("the phone has just gone. Plug it in again")?;
-        match stop.run_until_cancelled(phone.until_ready()).await {
-            Some(Ok(())) => Ok(Some(phone)),
-            unready => {
-                phone.close().await;
-                unready.transpose().map(|_| None)
-            }
-        }
+        found.context("the phone has just gone. Plug it in again")
     }
 
     async fn with_id(home: &Home, config: &Config, id: &str) -> Result<Option<Self>> {
@@ -88,7 +79,8 @@ impl Phone {
         }
     }
 
-    pub async fn open(&self) -> Result<Arc<dyn Device>> {
+    pub async fn open(&mut self) -> Result<Arc<dyn Device>> {
+        self.until_ready().await?;
         Ok(self.provider.open(&self.info.id).await?)
     }
 

@@ -8,9 +8,9 @@ use serde_json::json;
 use crate::cli::Listing;
 use crate::terminal::{say, say_json};
 
-pub fn opening(DeviceInfo { name, system, connection, .. }: &DeviceInfo, listing: Listing) {
+pub fn opening(DeviceInfo { system, connection, .. }: &DeviceInfo, listing: Listing) {
     if !listing.json {
-        let _ = say(format_args!("{name} ({system}, {connection}). Leave it untouched until this ends."));
+        let _ = say(format_args!("{system} over {connection}. Leave the phone untouched until this ends."));
     }
 }
 
@@ -31,7 +31,9 @@ pub fn finding(Finding { name, verdict, detail, cause, millis, paths }: &Finding
 
 pub fn closing(phone: &DeviceInfo, findings: &[Finding], passed: bool, listing: Listing) {
     let _ = if listing.json {
-        say_json(&json!({ "device": phone, "passed": passed, "checks": findings }))
+        say_json(
+            &json!({ "system": phone.system, "connection": phone.connection, "passed": passed, "checks": findings }),
+        )
     } else {
         let [ok, failed, skipped, unsupported] =
             [Verdict::Passed, Verdict::Failed, Verdict::Skipped, Verdict::Unsupported]
