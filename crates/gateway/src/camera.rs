@@ -13,12 +13,13 @@ use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::darkroom::Lane;
 use crate::phones::Phone;
 use crate::recording::Cue;
 use crate::scale::Scale;
 use crate::sight::Sight;
 use crate::tasks::Task;
-use crate::{Reply, Status, darkroom};
+use crate::{Reply, Status};
 
 /// The longer side of a picture on a card or in the history.
 const SNAPSHOT_SIDE: u32 = 960;
@@ -86,6 +87,7 @@ pub(crate) fn snapshot_size(screen: Size) -> Size {
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     of: Arc<Sight>,
+    lane: Lane,
     shot: CancellationToken,
     picture: SharedFuture<BoxFuture<'static, Option<Picture>>>,
 }
@@ -102,10 +104,11 @@ impl Snapshot {
 
 impl Task {
     /// One step's after picture is the next one's before, unless the screen has changed since.
-    pub fn snapshot(&self, sight: &Arc<Sight>) -> Snapshot {
+    pub fn snapshot(&self, sight: &Arc<Sight>, lane: Lane) -> Snapshot {
         let mut state = self.state.lock();
         let same = |kept: &&Snapshot| {
-            kept.of.inputs == sight.inputs
+            kept.lane.serves(lane, matches!(kept.picture.peek(), Some(Some(_))))
+                && kept.of.inputs == sight.inputs
                 && kept.of.raw.elements == sight.raw.elements
                 && kept.of.shown.may_capture == sight.shown.may_capture
                 && kept.of.shown.black_out == sight.shown.black_out
@@ -117,18 +120,18 @@ impl Task {
         let (phone, of, shutter, recorder) =
             (self.phone.clone(), sight.clone(), shot.clone().drop_guard(), self.recorder.clone());
         let making = self.writers.spawn(async move {
-            let _place = darkroom::place_in_queue()?;
+            let place = lane.enter()?;
             let negative = timeout(Duration::from_secs(5), shoot(&phone, &of)).await.ok()?.ok()?;
             drop(shutter);
             let (taken, size) = (Instant::now(), snapshot_size(of.raw.size));
             let print = move |bitmap: Bitmap| bitmap.scaled(size)?.to_jpeg(SNAPSHOT_QUALITY);
-            let picture = negative.develop(darkroom::handle(), print).await.ok()?;
+            let picture = negative.develop(place.runtime.clone(), print).await.ok()?;
             if of.shown.may_record {
                 let _ = recorder.try_send(Cue::Still { picture: picture.clone(), taken });
             }
             Some(picture)
         });
         let picture = making.map(|made| made.ok().flatten()).boxed().shared();
-        state.snapshot.insert(Snapshot { of: sight.clone(), shot, picture }).clone()
+        state.snapshot.insert(Snapshot { of: sight.clone(), lane, shot, picture }).clone()
     }
 }

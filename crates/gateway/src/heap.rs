@@ -1,14 +1,27 @@
-//! Handing freed memory back to the system.
+//! Having glibc hand freed memory back. Left alone, it keeps what pictures and encoders have used, in a
+//! heap for each thread, and a busy gateway keeps growing. Other systems' allocators are left as they are.
 
-/// glibc keeps what pictures and encoders have freed, in a heap for each thread, for as long as the
-/// process lives. Other systems' allocators let go of it by themselves.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod glibc {
+    use std::ffi::c_int;
+
+    pub const M_MMAP_THRESHOLD: c_int = -3;
+
+    #[expect(unsafe_code, reason = "they take plain numbers, and do their own locking")]
+    unsafe extern "C" {
+        pub safe fn mallopt(setting: c_int, value: c_int) -> c_int;
+        pub safe fn malloc_trim(keep: usize) -> c_int;
+    }
+}
+
+/// Blocks of half a megabyte and more go back as they are freed.
+pub(crate) fn keep_large_blocks_apart() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    glibc::mallopt(glibc::M_MMAP_THRESHOLD, 512 << 10);
+}
+
+/// For the small ones.
 pub(crate) fn trim() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        #[expect(unsafe_code, reason = "it takes a plain number, and may be called at any time from any thread")]
-        unsafe extern "C" {
-            safe fn malloc_trim(keep: usize) -> std::ffi::c_int;
-        }
-        malloc_trim(0);
-    }
+    glibc::malloc_trim(0);
 }

@@ -12,6 +12,7 @@ use super::aim::{Aim, aim};
 use super::record::Entry;
 use super::{Run, words};
 use crate::cards::{Answer, Card, Subject};
+use crate::darkroom::Lane;
 use crate::ocr::Ocr;
 use crate::person::{Area, Touch};
 use crate::request::{Act, Errand};
@@ -151,7 +152,7 @@ impl Run {
                 _ => {}
             }
             if entry.wants_pictures() {
-                self.task.snapshot(&sight).let_shutter_close().await;
+                self.task.snapshot(&sight, entry.lane()).let_shutter_close().await;
             }
             if self.operation.attention().await? {
                 continue;
@@ -188,7 +189,7 @@ impl Run {
         let (subject, picture) = if ask.kind == Kind::OpenBanking {
             (Subject::OpenApp { app, intent }, None)
         } else {
-            let picture = task.snapshot(sight).picture().await;
+            let picture = task.snapshot(sight, Lane::Express).picture().await;
             let target =
                 ask.target.as_ref().and_then(|target| target.bounds).map(|bounds| Area::of(bounds, sight.raw.size));
             let (kind, rule, amounts) = (ask.kind, ask.reason.clone(), ask.amounts.clone());

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use super::aim::Aim;
 use super::{Run, words};
 use crate::camera::snapshot_size;
+use crate::darkroom::Lane;
 use crate::request::Act;
 use crate::scale::Scale;
 use crate::sight::Sight;
@@ -94,6 +95,10 @@ impl Entry {
         !self.after_secret && (self.commits || !self.hurries)
     }
 
+    pub(super) fn lane(&self) -> Lane {
+        if self.commits { Lane::Express } else { Lane::Queue }
+    }
+
     pub(super) fn allowed_by(&mut self, who: &str) {
         self.row.allowed_by = Some(who.into());
     }
@@ -161,7 +166,7 @@ impl Run {
         if entry.private || !sight.shown.may_keep_text {
             return;
         }
-        let snapshot = self.task.snapshot(sight);
+        let snapshot = self.task.snapshot(sight, entry.lane());
         self.task.writers.spawn(async move {
             let Some(picture) = snapshot.picture().await else { return };
             let store = move || shared.recorded(shared.history()?.attach_picture(id, moment, &picture.bytes));
