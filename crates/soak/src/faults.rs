@@ -18,6 +18,7 @@ pub struct Faults<'a> {
     /// Held while adb or the gateway is struck.
     computer_turn: Mutex<()>,
     felt: watch::Sender<Vec<(Fault, Instant)>>,
+    stalls: parking_lot::Mutex<Vec<String>>,
 }
 
 /// Says whether it came about.
@@ -28,17 +29,31 @@ async fn until(agent: &Agent<'_>, holds: impl FnMut(&Tally) -> bool) -> bool {
 impl<'a> Faults<'a> {
     pub fn new(rig: &'a Rig, agents: &'a [Agent<'a>]) -> Self {
         let phone_turns = agents.iter().map(|_| Mutex::default()).collect();
-        Self { rig, agents, phone_turns, computer_turn: Mutex::default(), felt: watch::Sender::default() }
+        Self {
+            rig,
+            agents,
+            phone_turns,
+            computer_turn: Mutex::default(),
+            felt: watch::Sender::default(),
+            stalls: Default::default(),
+        }
     }
 
     /// Returns when the last fault is over.
     pub async fn run(&self, plan: &[Strike], length: Length) -> Result<()> {
+        // One by one, so that none is credited with what another did.
+        let (alone, plan): (Vec<Strike>, Vec<Strike>) =
+            plan.iter().partition(|strike| length == Length::EveryFaultOnce && strike.fault.strikes_every_phone());
         let (began, span) = (Instant::now(), length.span());
         let on_time = async |strike: &Strike| {
             sleep_until(began + strike.at).await;
             self.strike(strike, began + span).await
         };
-        tokio::join!(try_join_all(plan.iter().map(on_time)), sleep(span)).0.map(drop)
+        tokio::join!(try_join_all(plan.iter().map(on_time)), sleep(span)).0?;
+        for strike in &alone {
+            self.strike(strike, began).await?;
+        }
+        Ok(())
     }
 
     /// With the time at which each ended.
@@ -46,16 +61,18 @@ impl<'a> Faults<'a> {
         self.felt.borrow().clone()
     }
 
+    /// The strikes that waited for an agent in vain.
+    pub fn stalls(&self) -> Vec<String> {
+        self.stalls.lock().clone()
+    }
+
     /// One that has not begun by `end` is dropped, unless it would be the first of its kind.
     async fn strike(&self, strike: &Strike, end: Instant) -> Result<()> {
         let (agent, rig) = (&self.agents[strike.phone], self.rig);
         let ready = async {
             let phone_turn = self.phone_turns[strike.phone].lock().await;
-            let computer_turn = match strike.fault {
-                Fault::AdbRestart | Fault::GatewayKill => Some(self.computer_turn.lock().await),
-                _ => None,
-            };
-            // An agent that never gets back to work is the verdict's to report.
+            let computer_turn =
+                if strike.fault.strikes_every_phone() { Some(self.computer_turn.lock().await) } else { None };
             until(agent, |tally| tally.is_at_work && tally.is_calling).await.then_some((phone_turn, computer_turn))
         };
         let needless = async {
@@ -64,9 +81,13 @@ impl<'a> Faults<'a> {
         };
         let turns = tokio::select! {
             turns = ready => turns,
-            () = needless => None,
+            () = needless => return Ok(()),
         };
-        let Some(_turns) = turns else { return Ok(()) };
+        let give_up = |what: &str| {
+            self.stalls.lock().push(format!("{}: {what} in {PATIENCE:?}, for \"{}\"", agent.phone.id(), strike.fault));
+            Ok(())
+        };
+        let Some(_turns) = turns else { return give_up("its agent was not back at work") };
         if strike.fault != Fault::AgentDeath {
             sleep(strike.into_call).await;
         }
@@ -82,8 +103,11 @@ impl<'a> Faults<'a> {
             }
             Fault::Hang(_) => {
                 agent.phone.set_hung(true);
-                let holds_a_call = until(agent, |tally| tally.is_calling).await;
-                sleep(strike.lasts).await;
+                let holds_a_call = if strike.outlasts_call {
+                    fails_a_call().await
+                } else {
+                    (until(agent, |tally| tally.is_calling).await, sleep(strike.lasts).await).0
+                };
                 agent.phone.set_hung(false);
                 holds_a_call
             }
@@ -100,7 +124,10 @@ impl<'a> Faults<'a> {
                 (fails_a_call().await, rig.start_gateway().await?).0
             }
         };
-        self.felt.send_modify(|felt| felt.extend(was_felt.then(|| (strike.fault, Instant::now()))));
+        if !was_felt {
+            return give_up("its agent felt nothing");
+        }
+        self.felt.send_modify(|felt| felt.push((strike.fault, Instant::now())));
         Ok(())
     }
 }

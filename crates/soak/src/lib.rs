@@ -28,6 +28,21 @@ pub use run::{Options, Report, soak};
 /// For anything that has to happen. No verdict depends on how much of it is used.
 const PATIENCE: Duration = Duration::from_secs(180);
 
+/// Gives `work` up on Ctrl-C or SIGTERM, which ends its child processes and removes its folder.
+pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    #[cfg(unix)]
+    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(unix)]
+    let terminated = terminate.recv();
+    #[cfg(not(unix))]
+    let terminated = std::future::pending::<()>();
+    tokio::select! {
+        outcome = work => outcome,
+        _ = tokio::signal::ctrl_c() => Err(anyhow!("interrupted")),
+        _ = terminated => Err(anyhow!("terminated")),
+    }
+}
+
 async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> Result<T> {
     let looking = async {
         loop {

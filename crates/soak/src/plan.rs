@@ -58,6 +58,10 @@ impl Fault {
         Self::GatewayKill,
     ];
 
+    pub fn strikes_every_phone(self) -> bool {
+        matches!(self, Self::AdbRestart | Self::GatewayKill)
+    }
+
     fn can_strike(self, phone: Kind) -> bool {
         match self {
             Self::Unplug(kind) | Self::Hang(kind) => phone == kind,
@@ -89,6 +93,8 @@ pub struct Strike {
     /// How far into that agent's call it begins.
     pub into_call: Duration,
     pub lasts: Duration,
+    /// A hang goes on until a call has failed, which takes a driver to its deadline.
+    pub outlasts_call: bool,
 }
 
 /// In order of time.
@@ -114,6 +120,7 @@ pub fn plan(phones: &[Kind], length: Length, random: &mut StdRng) -> Vec<Strike>
                 at: window.mul_f64((slot as f64 + random.random_range(0.2..1.0)) / count as f64),
                 into_call: CALL.mul_f64(random.random::<f64>().powi(2)),
                 lasts: longest.mul_f64(random.random()),
+                outlasts_call: !span.is_zero() && slot % 3 == 0,
             });
         }
     }

@@ -193,7 +193,7 @@ impl Rig {
         Ok(Session { tools: ToolClient::connect(&agent_of(phone), pipes).await?, _process: process })
     }
 
-    pub(crate) fn history(&self) -> Result<Vec<TaskDetail>> {
+    pub fn history(&self) -> Result<Vec<TaskDetail>> {
         let history = History::open_read_only(self.folder.path().join("home/history"))?;
         let history = history.context("the gateway wrote no history")?;
         history.check()?;

@@ -65,24 +65,26 @@ pub async fn soak(options: &Options) -> Result<Report> {
     };
     let (_, struck, ()) = tokio::join!(working, striking, sampling);
 
-    let felt = faults.felt();
+    let (felt, stalls) = (faults.felt(), faults.stalls());
     let last_start = felt.iter().filter(|(fault, _)| *fault == Fault::GatewayKill).map(|(_, at)| *at).max();
     samples.retain(|(at, _)| Some(*at) > last_start);
-    let open_tasks = open_tasks(&rig).await?;
-    let ends = [struck, rig.quit_gateway().await];
-    let mut crashes: Vec<String> = ends.iter().filter_map(|end| Some(format!("{:#}", end.as_ref().err()?))).collect();
-    crashes.extend(rig.log()?.lines().filter(|line| line.contains(" panicked at ")).map(str::to_owned));
+    let open_tasks = open_tasks(&rig).await;
+    let (quit, history, log) = (rig.quit_gateway().await, rig.history(), rig.log());
+    let errors = [struck.as_ref().err(), quit.as_ref().err(), history.as_ref().err(), log.as_ref().err()];
+    let mut crashes: Vec<String> = errors.into_iter().flatten().map(|error| format!("{error:#}")).collect();
+    crashes.extend(log.unwrap_or_default().lines().filter(|line| line.contains(" panicked at ")).map(str::to_owned));
     let mut evidence = Evidence {
         accounts: agents.into_iter().map(Agent::into_account).collect(),
         open_tasks,
         faults: felt.into_iter().map(|(fault, _)| fault).collect(),
+        stalls,
         crashes,
         samples: samples.into_iter().map(|(_, usage)| usage).collect(),
         judges_time,
         must_judge_growth: options.length.span() >= LONG_RUN,
         ..Evidence::default()
     };
-    for TaskDetail { task, steps } in rig.history()? {
+    for TaskDetail { task, steps } in history.unwrap_or_default() {
         for step in steps {
             if let Some(tap) = step.action.intent.as_deref().and_then(tap_of) {
                 evidence.steps.entry((task.device_id.clone(), tap)).or_default().push(step.status);
@@ -109,13 +111,13 @@ async fn sample(rig: &Rig, samples: &mut Vec<(Instant, Usage)>) {
 }
 
 /// Those that stay open. A task's row is closed a little after the task has ended.
-async fn open_tasks(rig: &Rig) -> Result<Vec<String>> {
-    let open = || -> Result<Vec<String>> {
-        let tasks = rig.history()?.into_iter().map(|detail| detail.task).filter(|task| task.ended_at.is_none());
-        Ok(tasks.map(|task| format!("task {} on {}", task.id, task.device_id)).collect())
+async fn open_tasks(rig: &Rig) -> Vec<String> {
+    let open = || -> Vec<String> {
+        let tasks = rig.history().unwrap_or_default().into_iter().map(|detail| detail.task);
+        let open = tasks.filter(|task| task.ended_at.is_none());
+        open.map(|task| format!("task {} on {}", task.id, task.device_id)).collect()
     };
-    let _ =
-        eventually("every task has ended", async || (!open().is_ok_and(|open| !open.is_empty())).then_some(())).await;
+    let _ = eventually("every task has ended", async || open().is_empty().then_some(())).await;
     open()
 }
 

@@ -50,7 +50,9 @@ pub struct Evidence {
     /// Those that the history has as running after every agent's release.
     pub open_tasks: Vec<String>,
     pub faults: Vec<Fault>,
-    /// Panics, and a gateway that ended other than as it was told to.
+    /// Where a fault waited for an agent in vain.
+    pub stalls: Vec<String>,
+    /// Panics, a damaged history, and a gateway that ended other than as it was told to.
     pub crashes: Vec<String>,
     /// Of the last gateway process, while the faults went on.
     pub samples: Vec<Usage>,
@@ -140,6 +142,7 @@ impl Evidence {
             }
         }
         self.open_tasks.iter().for_each(|task| find(Check::Stuck, format!("{task} never ended")));
+        self.stalls.iter().for_each(|stall| find(Check::Stuck, stall.clone()));
         let missing = Fault::ALL.into_iter().filter(|fault| !self.faults.contains(fault));
         missing.for_each(|fault| find(Check::FaultMissing, fault.to_string()));
         self.crashes.iter().for_each(|crash| find(Check::Crash, crash.clone()));
@@ -208,6 +211,7 @@ mod tests {
     fn work_that_does_not_end_fails() {
         assert_eq!(failing(|evidence| evidence.accounts[0].stuck = Some("no end".into())), [Stuck]);
         assert_eq!(failing(|evidence| evidence.open_tasks.push("task 3".into())), [Stuck]);
+        assert_eq!(failing(|evidence| evidence.stalls.push("not back at work".into())), [Stuck]);
         assert_eq!(failing(|evidence| evidence.accounts[0].recovered = false), [NotRecovered]);
         assert_eq!(failing(|evidence| evidence.crashes.push("panicked".into())), [Crash]);
     }

@@ -1,4 +1,4 @@
-//! Prints, as JSON, what each further phone costs the gateway: `crowd_figures [PHONES]`.
+//! Prints, as JSON, what each further phone costs the gateway.
 //!
 //! Each phone has an agent that taps a button through `phonegate mcp`, with the latency profile and
 //! no recording. A step's own time is all of it but the waits that are meant: the finger's rest, the
@@ -10,23 +10,37 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clap::{Parser, value_parser};
 use futures_util::future::try_join_all;
 use phonegate_practice::Latency;
-use phonegate_soak::{Kind, Phone, Programs, Rig, Session, Setup};
+use phonegate_soak::{Kind, Phone, Programs, Rig, Session, Setup, unless_interrupted};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until};
 
 /// The Android driver's.
 const FINGER_REST: Duration = Duration::from_millis(50);
 const QUIET_WINDOW: Duration = Duration::from_millis(300);
-/// From one of an agent's steps to its next: quicker than a model decides.
-const CROWD_PACE: Duration = Duration::from_secs(2);
-/// Gives one phone enough steps for a median, and warmer caches than the crowd has.
-const LONE_PACE: Duration = Duration::from_millis(700);
-const ANDROID_SPAN: Duration = Duration::from_secs(14);
-const IPHONE_SPAN: Duration = Duration::from_secs(6);
+const OWN_TIME_LIMIT: f64 = 3.0;
+const MEGABYTES_LIMIT: f64 = 2.0;
+const START_GAP: Duration = Duration::from_millis(50);
+const PICTURE_PATIENCE: Duration = Duration::from_secs(1);
+const LONE_SPAN: Duration = Duration::from_secs(20);
+const CROWD_SPAN: Duration = Duration::from_secs(12);
+const IPHONE_SPAN: Duration = Duration::from_secs(5);
 /// Each encodes its own screen on this computer.
 const IPHONES: usize = 9;
+
+/// Measures the phonegate that PHONEGATE_BIN names, or else the one beside this program.
+#[derive(Parser)]
+struct Arguments {
+    #[arg(long, default_value_t = 50, value_parser = value_parser!(u16).range(2..=200))]
+    phones: u16,
+    /// From one of an agent's steps to its next, on average. The default is quicker than a model decides.
+    #[arg(long, default_value_t = 2000, value_parser = value_parser!(u64).range(1..=2000))]
+    pace_ms: u64,
+}
 
 struct Measured {
     phones: usize,
@@ -34,6 +48,7 @@ struct Measured {
     steps: Vec<Duration>,
     cpu: Duration,
     resident_bytes: u64,
+    steps_without_picture: usize,
 }
 
 fn main() -> Result<()> {
@@ -47,51 +62,64 @@ fn main() -> Result<()> {
         }
     };
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    runtime.worker_threads(WORKERS).on_thread_start(give_way).enable_all().build()?.block_on(print_figures())
+    runtime
+        .worker_threads(WORKERS)
+        .on_thread_start(give_way)
+        .enable_all()
+        .build()?
+        .block_on(unless_interrupted(print_figures()))
 }
 
 async fn print_figures() -> Result<()> {
-    let phones: usize = std::env::args().nth(1).map_or(Ok(50), |count| count.parse())?;
-    ensure!(phones >= 2, "a crowd has at least two phones");
-    let programs = Programs::find()?;
+    let Arguments { phones, pace_ms } = Arguments::parse();
+    let (programs, phones, pace) = (Programs::find()?, usize::from(phones), Duration::from_millis(pace_ms));
 
-    let one = measure(&programs, Kind::Android, 1, ANDROID_SPAN).await?;
-    let many = measure(&programs, Kind::Android, phones, ANDROID_SPAN).await?;
+    let one = measure(&programs, Kind::Android, 1, pace, LONE_SPAN).await?;
+    let many = measure(&programs, Kind::Android, phones, pace, CROWD_SPAN).await?;
     let mut megabytes = json!({ Kind::Android.to_string(): megabytes_per_phone(&one, &many) });
     for kind in [Kind::Ios18, Kind::Ios27] {
-        let one = measure(&programs, kind, 1, IPHONE_SPAN / 2).await?;
-        let many = measure(&programs, kind, phones.min(IPHONES), IPHONE_SPAN).await?;
-        megabytes[kind.to_string()] = megabytes_per_phone(&one, &many).into();
+        let one = measure(&programs, kind, 1, pace, IPHONE_SPAN / 2).await?;
+        let many = measure(&programs, kind, phones.min(IPHONES), pace, IPHONE_SPAN).await?;
+        megabytes[format!("{kind}, with the stream that its driver needs")] = megabytes_per_phone(&one, &many);
     }
     let figures = json!({
-        "one_phone": one.figures()?,
-        "crowd": many.figures()?,
-        "own_time_ratio": rounded(many.own_ms(50)? / one.own_ms(50)?),
-        "cpu_time_ratio": rounded(many.cpu_ms() / one.cpu_ms()),
+        "pace_ms": pace_ms,
+        "one_android_phone": one.figures()?,
+        "android_crowd": many.figures()?,
+        "own_time_ratio": against(many.own_ms(50)? / one.own_ms(50)?, OWN_TIME_LIMIT),
+        "cpu_time_ratio": against(many.cpu_ms() / one.cpu_ms(), OWN_TIME_LIMIT),
         "megabytes_per_phone": megabytes,
     });
     println!("{figures:#}");
     Ok(())
 }
 
-async fn measure(programs: &Programs, kind: Kind, phones: usize, span: Duration) -> Result<Measured> {
+async fn measure(programs: &Programs, kind: Kind, phones: usize, pace: Duration, span: Duration) -> Result<Measured> {
     let rig = Rig::start(programs, &Setup { phones: vec![kind; phones], video: false, small_screens: false }).await?;
-    let pace = if phones == 1 { LONE_PACE } else { CROWD_PACE };
-    let turn = |number: usize| pace.mul_f64(number as f64 / phones as f64);
-    let starts = rig.phones.iter().enumerate().map(|(number, phone)| Tapper::start(&rig, phone, turn(number)));
+    let starts = (0..).zip(&rig.phones).map(|(number, phone)| Tapper::start(&rig, phone, START_GAP * number));
     let tappers = try_join_all(starts).await?;
-    // For the pictures of those first taps.
-    sleep(Duration::from_secs(1)).await;
+    let unpictured_before = await_pictures(&rig).await?;
 
-    let (before, began) = (rig.usage().await?, Instant::now());
-    let tapping =
-        tappers.iter().enumerate().map(|(number, one)| one.tap_between(began + turn(number), began + span, pace));
+    let (before, end) = (rig.usage().await?, Instant::now() + span);
+    let tapping = (0..).zip(&tappers).map(|(seed, tapper)| tapper.tap_until(end, pace, StdRng::seed_from_u64(seed)));
     let mut steps = try_join_all(tapping).await?.concat();
-    let busy = rig.usage().await?;
-    sleep(Duration::from_millis(500)).await;
+    let resident_bytes = rig.usage().await?.resident_bytes;
+    let steps_without_picture = await_pictures(&rig).await?.saturating_sub(unpictured_before);
     let cpu = rig.usage().await?.cpu - before.cpu;
     steps.sort();
-    Ok(Measured { phones, steps, cpu, resident_bytes: busy.resident_bytes })
+    Ok(Measured { phones, steps, cpu, resident_bytes, steps_without_picture })
+}
+
+/// Returns when no more pictures come, with the number of steps that have none.
+async fn await_pictures(rig: &Rig) -> Result<usize> {
+    let mut last = None;
+    loop {
+        let missing = rig.history()?.iter().flat_map(|task| &task.steps).filter(|step| step.after.is_none()).count();
+        if missing == 0 || last.replace(missing) == Some(missing) {
+            return Ok(missing);
+        }
+        sleep(PICTURE_PATIENCE).await;
+    }
 }
 
 struct Tapper {
@@ -119,12 +147,12 @@ impl Tapper {
         Ok(began.elapsed())
     }
 
-    async fn tap_between(&self, mut due: Instant, end: Instant, pace: Duration) -> Result<Vec<Duration>> {
-        let mut steps = Vec::new();
-        while due.max(Instant::now()) < end {
+    async fn tap_until(&self, end: Instant, pace: Duration, mut random: StdRng) -> Result<Vec<Duration>> {
+        let (mut steps, mut due) = (Vec::new(), Instant::now() + pace.mul_f64(random.random()));
+        while steps.is_empty() || due.max(Instant::now()) < end {
             sleep_until(due).await;
             steps.push(self.tap().await?);
-            due += pace;
+            due += pace.mul_f64(random.random_range(0.5..1.5));
         }
         Ok(steps)
     }
@@ -145,6 +173,7 @@ impl Measured {
         Ok(json!({
             "phones": self.phones,
             "steps": self.steps.len(),
+            "steps_without_picture": self.steps_without_picture,
             "own_ms": { "median": rounded(self.own_ms(50)?), "p95": rounded(self.own_ms(95)?) },
             "gateway_cpu_ms_per_step": rounded(self.cpu_ms()),
             "resident_megabytes": rounded(self.resident_bytes as f64 / 1e6),
@@ -152,8 +181,13 @@ impl Measured {
     }
 }
 
-fn megabytes_per_phone(one: &Measured, many: &Measured) -> f64 {
-    rounded((many.resident_bytes as f64 - one.resident_bytes as f64) / 1e6 / (many.phones - one.phones) as f64)
+fn megabytes_per_phone(one: &Measured, many: &Measured) -> Value {
+    let added = (many.resident_bytes as f64 - one.resident_bytes as f64) / 1e6;
+    against(added / (many.phones - one.phones) as f64, MEGABYTES_LIMIT)
+}
+
+fn against(value: f64, limit: f64) -> Value {
+    format!("{value:.2}, which {} the limit of {limit}", if value <= limit { "meets" } else { "MISSES" }).into()
 }
 
 fn rounded(value: f64) -> f64 {

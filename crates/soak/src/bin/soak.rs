@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{Parser, value_parser};
-use phonegate_soak::{Length, Options, Programs, soak};
+use phonegate_soak::{Length, Options, Programs, soak, unless_interrupted};
 
 /// Runs phonegate under load and faults: the one that PHONEGATE_BIN names, or else the one just built.
 #[derive(Parser)]
@@ -29,11 +29,7 @@ async fn main() -> Result<ExitCode> {
     let options =
         Options { programs, phones: phones.into(), length: Length::Timed(Duration::from_secs(seconds)), seed };
     println!("{phones} phones for {seconds} s, with seed {seed}");
-    let report = tokio::select! {
-        report = soak(&options) => report?,
-        // Returning ends the child processes, and removes the folder.
-        _ = tokio::signal::ctrl_c() => bail!("interrupted"),
-    };
+    let report = unless_interrupted(soak(&options)).await?;
     println!("{report}");
     Ok(if report.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
