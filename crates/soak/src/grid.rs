@@ -30,7 +30,7 @@ impl Grid {
         let (column, row) = (index(place.x - self.0.left), index(place.y - self.0.top));
         let cell = usize::try_from(row * self.columns() + column).ok();
         let cell = cell.filter(|&cell| cell < self.cells() && (0..self.columns()).contains(&column))?;
-        (cell..sent).step_by(self.cells()).last()
+        (cell..sent).step_by(self.cells()).next_back()
     }
 }
 
