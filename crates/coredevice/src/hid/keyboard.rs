@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::usages::Chord;
-use super::{UNIVERSAL, ask, list_services, send_report, stamp};
+use super::{UNIVERSAL, ask, confirm, send_report, stamp};
 use crate::phone::Phone;
 
 const SERVICE_ID: u64 = 0x1_0000_2001;
@@ -60,9 +60,9 @@ impl Keyboard {
         Ok(())
     }
 
-    /// Returns once the phone has taken in the keys so far, which get no replies of their own.
-    pub async fn flush(&mut self) {
-        let _ = list_services(&self.phone, &mut self.connection).await;
+    /// Returns once the phone has taken in the keys so far.
+    pub async fn flush(&mut self) -> Result<()> {
+        confirm(&self.phone, &mut self.connection).await
     }
 }
 

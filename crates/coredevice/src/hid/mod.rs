@@ -48,8 +48,13 @@ async fn ask(phone: &Phone, connection: &mut Xpc, payload: Object) -> Result<Obj
     }
 }
 
-async fn list_services(phone: &Phone, connection: &mut Xpc) -> Result<Object> {
-    ask(phone, connection, xpc!({ "connectedServices": Object::Dictionary(Dictionary::new()) })).await
+fn list_services() -> Object {
+    xpc!({ "connectedServices": Object::Dictionary(Dictionary::new()) })
+}
+
+/// Reports get no replies of their own. Any answer to a later request, even a refusal, shows that they were read.
+async fn confirm(phone: &Phone, connection: &mut Xpc) -> Result<()> {
+    connection.request(request(list_services()), phone.patience(PATIENCE)).await.map(drop)
 }
 
 /// The kept connection, or a new one if the phone has closed that.
@@ -69,12 +74,15 @@ pub struct Hand {
     /// The touchscreen in use, and the display that it was looked up for.
     touchscreen: (u64, Option<String>),
     fingers: [Option<(u16, u16)>; 2],
+    /// Where the first finger may still rest, since the phone may have dropped its lift.
+    stranded: Option<(u16, u16)>,
+    last_place: Option<(u16, u16)>,
 }
 
 impl Hand {
     pub fn new(phone: Phone) -> Self {
         let touchscreen = (DIGITIZER_SURFACE_MAIN_TOUCHSCREEN, None);
-        Self { phone, touches: None, buttons: None, touchscreen, fingers: [None; 2] }
+        Self { phone, touches: None, buttons: None, touchscreen, fingers: [None; 2], stranded: None, last_place: None }
     }
 
     pub fn is_down(&self, finger: usize) -> bool {
@@ -87,7 +95,7 @@ impl Hand {
         if self.touchscreen.1.as_deref() == display {
             return Ok(());
         }
-        let listed = list_services(&self.phone, connection).await.unwrap_or(Object::Null);
+        let listed = ask(&self.phone, connection, list_services()).await.unwrap_or(Object::Null);
         let is_its = |service: &&Object| {
             let stored = || service.field("_CoreDevice_codablePropertyStorage")?.field("displayUUID")?.text("string");
             service.text("Product").is_some_and(|product| product.starts_with("CoreDevice touchscreen"))
@@ -103,6 +111,7 @@ impl Hand {
         trail::took("HID touch");
 
         *self.fingers.get_mut(finger).ok_or_else(|| Error::Invalid("there are two fingers".into()))? = Some(place);
+        self.last_place = Some(place);
         let contacts = (0..).zip(self.fingers).filter_map(|(index, place)| {
             let touching = down || usize::from(index) != finger;
             place.map(|(x, y)| TouchscreenContact { identity: FIRST_FINGER + index, touching, x, y })
@@ -116,11 +125,27 @@ impl Hand {
         Ok(())
     }
 
-    /// Returns once the phone has taken in the touches so far, which get no replies of their own.
-    pub async fn flush(&mut self) {
-        if let Some(connection) = &mut self.touches {
-            let _ = list_services(&self.phone, connection).await;
+    /// Returns once the phone has taken in the touches so far.
+    pub async fn flush(&mut self) -> Result<()> {
+        match &mut self.touches {
+            Some(connection) => confirm(&self.phone, connection).await,
+            None => Ok(()),
         }
+    }
+
+    /// Notes that the phone may have taken only a part of the last gesture.
+    pub fn doubt(&mut self) {
+        self.stranded = self.last_place;
+    }
+
+    /// Ends a gesture that is in doubt. The next touch would otherwise drag from where that one began.
+    pub async fn recover(&mut self) -> Result<()> {
+        if let Some(place) = self.stranded {
+            self.touch(0, place, false, Instant::now()).await?;
+            self.flush().await?;
+            self.stranded = None;
+        }
+        Ok(())
     }
 
     pub async fn lift_all(&mut self) {
@@ -155,6 +180,7 @@ impl Hand {
     }
 
     pub async fn close(&mut self) {
+        self.fingers[0] = self.fingers[0].or(self.stranded.take());
         self.lift_all().await;
         (self.touches, self.buttons) = (None, None);
     }

@@ -123,7 +123,9 @@ impl Typist<'_> {
     }
 
     async fn sees_candidates(&mut self) -> bool {
-        self.keyboard.flush().await;
+        if self.keyboard.flush().await.is_err() {
+            return false;
+        }
         let deadline = Instant::now() + CANDIDATES;
         loop {
             let is_last = Instant::now() >= deadline;

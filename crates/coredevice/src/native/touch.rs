@@ -35,6 +35,15 @@ pub(super) struct Grip<'a> {
     pub displays: Displays,
 }
 
+impl Grip<'_> {
+    /// Input has arrived if the phone confirmed it while the video still ran.
+    pub fn check_arrival(&self, flushed: apple::Result<()>) -> Result<()> {
+        // A phone that stalls may end the video without a word, so the next input starts it anew.
+        flushed.inspect_err(|_| self.stream.over.cancel()).map_err(cut_off)?;
+        if self.stream.claim() { Ok(()) } else { Err(stream_ended()) }
+    }
+}
+
 pub(super) fn cut_off(error: apple::Error) -> Error {
     Error::Uncertain(format!("The input was being sent when this happened: {error}. Check the screen."))
 }
@@ -65,6 +74,7 @@ impl NativeDevice {
             let stream = stream?;
             reached.map_err(|error| self.phone.failure(error))?;
             stream.until_it_takes_input().await;
+            Box::pin(hand.recover()).await.map_err(|error| self.phone.failure(error))?;
             Ok(Grip { hand, stream, displays })
         };
         let grip = cancelled.run_until_cancelled(Box::pin(gripping)).await;
@@ -106,7 +116,7 @@ impl NativeDevice {
         if path.length > LONGEST {
             return Err(Error::InvalidArgument(format!("a gesture may last at most {LONGEST:?}; shorten it")));
         }
-        let Grip { hand, stream, displays } = grip;
+        let Grip { hand, displays, .. } = grip;
         hand.lift_all().await;
         let (began, never) = (Instant::now(), CancellationToken::new());
         let cancelled = if path.length <= BRIEF { &never } else { cancelled };
@@ -123,10 +133,13 @@ impl NativeDevice {
         };
         let played = playing.await;
         hand.lift_all().await;
-        hand.flush().await;
+        let flushed = hand.flush().await;
         self.note_input();
-        played?;
-        if stream.claim() { Ok(()) } else { Err(stream_ended()) }
+        let arrived = grip.check_arrival(flushed);
+        if arrived.is_err() {
+            grip.hand.doubt();
+        }
+        played.and(arrived)
     }
 
     pub(super) async fn press(&self, key: Key, cancelled: &CancellationToken) -> Result<Acted> {
@@ -136,19 +149,19 @@ impl NativeDevice {
             (Key::Home, _) => return self.go_home(cancelled).await,
             _ => return Err(Error::Unsupported("an iPhone has no key for recent apps. Launch the app instead".into())),
         };
-        let _grip = self.grip(cancelled).await?;
+        let grip = self.grip(cancelled).await?;
         let mut keyboard = self.keyboard(cancelled).await?;
-        let pressed = keyboard.press(code).await;
-        keyboard.flush().await;
+        let pressed = keyboard.press(code).await.and(keyboard.flush().await);
         self.note_input();
-        pressed.map(|()| Acted::default()).map_err(cut_off)
+        grip.check_arrival(pressed).map(|()| Acted::default())
     }
 
     async fn go_home(&self, cancelled: &CancellationToken) -> Result<Acted> {
         let mut grip = self.grip(cancelled).await?;
         grip.hand.reach_for_home().await.map_err(|error| self.phone.failure(error))?;
         let began = Instant::now();
-        let pressed = grip.hand.press_home().await;
+        // The button's service answers nothing, so the touchscreen's has to show that the phone is listening.
+        let pressed = grip.hand.press_home().await.and(grip.hand.flush().await);
         self.note_input();
         pressed.map_err(cut_off)?;
         if !grip.displays.several || grip.stream.moves_after(began, ECHO_PATIENCE).await {
@@ -184,6 +197,6 @@ pub(super) fn stopped_midway() -> Error {
 
 fn stream_ended() -> Error {
     Error::Uncertain(
-        "The phone's video ended during the touch, and it drops input without video. Check the screen.".into(),
+        "The phone's video ended during the input, and it drops input without video. Check the screen.".into(),
     )
 }

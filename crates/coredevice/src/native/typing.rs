@@ -95,7 +95,8 @@ impl NativeDevice {
             Ok(())
         };
         let written = writing.await;
-        typist.keyboard.flush().await;
+        let arrived = grip.check_arrival(typist.keyboard.flush().await);
+        let written = if typist.touched { written.and(arrived) } else { written };
         let notes = typist.notes.join(" ");
         match written.map_err(|error| in_doubt_if(typist.touched, error)) {
             Ok(()) => Ok(Acted { note: Some(notes).filter(|notes| !notes.is_empty()), ..Acted::default() }),
@@ -176,7 +177,7 @@ impl Typist<'_> {
 
     /// The field's value once it is as wanted, or as it is when the time is up.
     pub async fn value_when(&mut self, wanted: impl Fn(&str) -> bool) -> Option<String> {
-        self.keyboard.flush().await;
+        self.keyboard.flush().await.ok()?;
         let deadline = self.deadline();
         loop {
             let is_last = Instant::now() >= deadline;
@@ -238,7 +239,7 @@ impl Typist<'_> {
             self.clear().await?;
         }
         if let Field::Unreadable(shown) = &mut self.field {
-            self.keyboard.flush().await;
+            self.keyboard.flush().await.map_err(cut_off)?;
             *shown = Box::pin(self.device.reader.shown()).await.ok();
         }
         Ok(())
@@ -310,7 +311,7 @@ impl Typist<'_> {
 
     /// For any other field. `unchanged` is the error if the app shows exactly what it did.
     pub async fn check_unseen(&mut self, text: &str, unchanged: &str) -> Result<()> {
-        self.keyboard.flush().await;
+        self.keyboard.flush().await.map_err(cut_off)?;
         let Field::Unreadable(Some(before)) = &self.field else {
             sleep(self.device.phone.patience(BLIND_PASTE)).await;
             self.notes.push(if matches!(self.field, Field::Secure) { HIDDEN_NOTE } else { UNREAD_NOTE });

@@ -84,6 +84,29 @@ async fn no_finger_stays_down_and_dropped_connections_are_dialled_again() {
 }
 
 #[tokio::test]
+async fn a_touch_that_the_phone_does_not_confirm_is_uncertain_and_does_not_run_into_the_next() {
+    let _clock = steady();
+    let rig = native(with(&[])).await;
+    let (from, to) = (Point::new(500, 1000), Point::new(500, 990));
+    let stalling = async {
+        rig.until(|phone| phone.handset().with(|model| model.fingers_down()) == 1).await;
+        rig.phone.set_fault(Fault::Hang, true);
+        // Without its stream, the phone drops the lift.
+        rig.phone.end_streams();
+    };
+    let (swiped, ()) =
+        tokio::join!(rig.act(Action::Swipe { from, to, duration: Duration::from_millis(400) }), stalling);
+    assert!(matches!(&swiped, Err(Error::Uncertain(why)) if why.contains("was being sent")), "{swiped:?}");
+
+    rig.phone.set_fault(Fault::Hang, false);
+    let at = Point::new(100, 1000);
+    rig.act(Action::Tap { at, long_press: false }).await.unwrap();
+    let inputs = rig.phone.inputs();
+    assert!(rig.phone.dropped_input() > 0);
+    assert!(matches!(inputs.last(), Some(Input::Tap(got) | Input::LongPress(got)) if *got == there(at)), "{inputs:?}");
+}
+
+#[tokio::test]
 async fn taps_land_on_a_turned_iphone_and_ipad() {
     let _clock = steady();
     let turn = async |config: Config| {
