@@ -14,10 +14,11 @@ mod glibc {
     }
 }
 
-/// Blocks of half a megabyte and more go back as they are freed.
+/// Blocks of 128 KiB and more take memory only where they are written, and go back as they are freed. That
+/// has to cover a tunnel's socket buffers, which are mostly unused, and come and go with each connection.
 pub(crate) fn keep_large_blocks_apart() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    glibc::mallopt(glibc::M_MMAP_THRESHOLD, 512 << 10);
+    glibc::mallopt(glibc::M_MMAP_THRESHOLD, 128 << 10);
 }
 
 /// For the small ones.

@@ -17,7 +17,8 @@ use tokio_util::sync::DropGuard;
 use super::stack::{self, SILENCE, Stack};
 use crate::{Error, Result};
 
-const RECEIVE_BUFFER: usize = 1 << 20;
+/// Enough for 25 MB/s on Wi-Fi with 10 ms round trips. It is a ring, so a busy connection comes to use all of it.
+const RECEIVE_BUFFER: usize = 256 << 10;
 const SEND_BUFFER: usize = 256 << 10;
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 
