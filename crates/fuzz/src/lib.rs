@@ -26,6 +26,7 @@ pub fn targets() -> Vec<Target> {
         phonegate_media::fuzz::TARGETS,
         phonegate_policy::fuzz::TARGETS,
         phonegate_practice::fuzz::TARGETS,
+        phonegate_practice_iphone::fuzz::TARGETS,
         phonegate_wda::fuzz::TARGETS,
         phonegate_xcode::fuzz::TARGETS,
     ]

@@ -15,6 +15,8 @@ mod coredevice;
 mod dtx;
 pub mod elements;
 mod fault;
+#[doc(hidden)]
+pub mod fuzz;
 mod image;
 mod lockdown;
 mod log;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bytes::BufMut;
 use parking_lot::Mutex;
 use plist::{Dictionary, Value};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream, ToSocketAddrs};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -221,7 +221,7 @@ fn result(number: u8) -> Dictionary {
     dict! { "MessageType" => "Result", "Number" => number }
 }
 
-async fn read(socket: &mut TcpStream) -> io::Result<(u32, Dictionary)> {
+pub(crate) async fn read(socket: &mut (impl AsyncRead + Unpin)) -> io::Result<(u32, Dictionary)> {
     let (length, version) = (socket.read_u32_le().await?, socket.read_u32_le().await?);
     let (kind, tag) = (socket.read_u32_le().await?, socket.read_u32_le().await?);
     if !(HEADER..=LARGEST).contains(&length) || (version, kind) != (PLIST_VERSION, PLIST_MESSAGE) {

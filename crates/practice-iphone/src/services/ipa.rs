@@ -36,7 +36,7 @@ pub fn practice_ipa(bundle_id: &str, name: &str, version: &str) -> Vec<u8> {
 }
 
 /// The app's `Info.plist`. `None` when the package has none, or is no zip file.
-pub(super) fn info_plist(zip: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn info_plist(zip: &[u8]) -> Option<Vec<u8>> {
     let number = |at: usize, size: usize| {
         Some(zip.get(at..at + size)?.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte)))
     };

@@ -7,7 +7,7 @@ mod crashes;
 mod diagnostics;
 pub(crate) mod heartbeat;
 mod installation;
-mod ipa;
+pub(crate) mod ipa;
 mod logs;
 mod misagent;
 mod springboard;
@@ -75,6 +75,10 @@ impl Service {
     /// In the tunnel, listed as using RemoteXPC. Clients refuse to ask for a feature that a list leaves out.
     const fn xpc(name: &'static str, features: &'static [&'static str], offered: Offered, serve: Serve) -> Self {
         Self { name, reach: Reach::Xpc(features), offered, serve }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        table::SERVICES.iter().find(|service| service.name == name)
     }
 
     pub(crate) fn of_lockdown(phone: &Iphone, name: &str) -> Option<&'static Self> {
@@ -145,7 +149,7 @@ impl Iphone {
 
     /// A stream to a service, with no usbmuxd, TLS or tunnel between. `None` when the phone does not offer it.
     pub fn connect(&self, service: &str) -> Option<DuplexStream> {
-        let service = table::SERVICES.iter().find(|row| row.name == service && row.is_offered(self))?;
+        let service = Service::named(service).filter(|service| service.is_offered(self))?;
         Some(self.pipe(Handler::new(service.name, service.serve)))
     }
 

@@ -44,6 +44,11 @@ impl Agent {
     }
 }
 
+/// One connection, with no runner around it.
+pub(crate) async fn serve_one(phone: &Iphone, stream: crate::Stream) -> std::io::Result<()> {
+    server::serve(Agent::new(phone, false), stream).await
+}
+
 /// `None` when it cannot bind its HTTP port.
 fn listen(phone: &Iphone, process: &Process) -> Option<[Option<Listening>; 2]> {
     let variable = |name| process.environment.get(name).filter(|value| !value.is_empty());

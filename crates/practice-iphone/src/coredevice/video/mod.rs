@@ -1,8 +1,8 @@
 //! The display service, which starts and stops streams of the screen.
 
 mod encoder;
-mod offer;
-mod packets;
+pub(crate) mod offer;
+pub(crate) mod packets;
 mod sender;
 
 use std::io;

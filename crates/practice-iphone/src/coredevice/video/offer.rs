@@ -15,7 +15,7 @@ enum Field<'a> {
 }
 
 /// The RTP source id under which the computer will report. `None` unless it offers to take a screen.
-pub(super) fn receivers_source(offer: &[u8]) -> Option<u32> {
+pub(crate) fn receivers_source(offer: &[u8]) -> Option<u32> {
     let offer = plist::Value::from_reader(Cursor::new(offer)).ok()?.into_dictionary()?;
     offer.get("avcMediaStreamOptionCallID")?.as_string()?;
     offer.get("avcMediaStreamNegotiatorMode")?.as_unsigned_integer().filter(|&mode| mode == SCREEN_SHARING)?;

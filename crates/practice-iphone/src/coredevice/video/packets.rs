@@ -73,3 +73,11 @@ fn units(stream: &[u8]) -> Vec<&[u8]> {
     };
     starts.iter().zip(ends).filter_map(unpadded).collect()
 }
+
+/// The RTCP packets in one datagram, each of at least four bytes.
+pub(crate) fn in_report(mut datagram: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let &[_, _, high, low, ..] = datagram else { return None };
+        datagram.split_off(..(usize::from(u16::from_be_bytes([high, low])) + 1) * 4)
+    })
+}

@@ -114,12 +114,9 @@ impl Sender {
     async fn take_reports(&self) {
         let mut deadline = Instant::now() + REPORT_TIMEOUT;
         while let Ok(Ok((datagram, _))) = timeout_at(deadline, self.socket.recv_from()).await {
-            let mut rest = &datagram[..];
-            while let &[_, kind, high, low, ..] = rest
-                && let Some(packet) = rest.split_off(..(usize::from(u16::from_be_bytes([high, low])) + 1) * 4)
-            {
+            for packet in super::packets::in_report(&datagram) {
                 let names = |at: usize, source: u32| packet.get(at..at + 4) == Some(&source.to_be_bytes()[..]);
-                let name = match kind {
+                let name = match packet[1] {
                     _ if !names(4, self.receiver) => continue,
                     RECEIVER_REPORT if names(8, self.source) => {
                         deadline = Instant::now() + REPORT_TIMEOUT;
