@@ -14,7 +14,7 @@ use crate::terminal::say;
 const ARGUMENTS: [&str; 2] = ["serve", "--background"];
 const LAUNCHD_LABEL: &str = "dev.phonegate.gateway";
 /// A log-in entry does not get the shell's environment, so these are written into it.
-const KEPT_VARIABLES: [&str; 11] = [
+const KEPT_VARIABLES: [&str; 14] = [
     "PATH",
     "PHONEGATE_ADB",
     "PHONEGATE_DDI",
@@ -22,7 +22,10 @@ const KEPT_VARIABLES: [&str; 11] = [
     "PHONEGATE_SIGNING_URL",
     "SCRCPY_SERVER_PATH",
     "DEVELOPER_DIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
     "ANDROID_HOME",
+    "ANDROID_SDK_ROOT",
     "ANDROID_ADB_SERVER_PORT",
     "ADB_SERVER_SOCKET",
     "USBMUXD_SOCKET_ADDRESS",
