@@ -16,6 +16,15 @@ const COMPLETIONS: [(&str, &str); 4] = [
     ("fish", "share/fish/vendor_completions.d/phonegate.fish"),
     ("powershell", "share/doc/phonegate/completions.ps1"),
 ];
+/// The README, and the files that the manual links to.
+const BESIDE_THE_MANUAL: [&str; 6] = [
+    "README.md",
+    "LICENSE",
+    "companion/README.md",
+    "skills/phonegate/SKILL.md",
+    "crates/policy/data/apps.txt",
+    "crates/policy/tests/it/cases.tsv",
+];
 
 pub fn build() -> Result<()> {
     cargo(&["build", "--release", "--locked", "--package", "phonegate"])?;
@@ -59,10 +68,14 @@ fn lay_out(program: &Path, prefix: &Path) -> Result<()> {
     let documents = prefix.join("share/doc/phonegate");
     write(&documents.join("third-party-licences.txt"), licences::third_party()?)?;
     write(&documents.join("copyright"), fs::read(root().join("LICENSE"))?)?;
-    write(&documents.join("README.md"), fs::read(root().join("README.md"))?)?;
-    for page in fs::read_dir(root().join("docs"))? {
-        let page = page?;
-        write(&documents.join("docs").join(page.file_name()), fs::read(page.path())?)?;
+    for file in BESIDE_THE_MANUAL {
+        write(&documents.join(file), fs::read(root().join(file))?)?;
+    }
+    for folder in ["docs", "crates/policy/words"] {
+        for file in fs::read_dir(root().join(folder))? {
+            let file = file?;
+            write(&documents.join(folder).join(file.file_name()), fs::read(file.path())?)?;
+        }
     }
     Ok(())
 }

@@ -65,11 +65,7 @@ pub fn third_party() -> Result<String> {
         }
         let authors = package["authors"].as_array().into_iter().flatten();
         let credit: Vec<&str> = authors.chain([&package["repository"]]).filter_map(Value::as_str).collect();
-        crates += &format!(
-            "{name} {version}: {terms}. {}
-",
-            credit.join(", ")
-        );
+        crates += &format!("{name} {version}: {terms}. {}\n", credit.join(", "));
         for text in texts_of(&Path::new(manifest).with_file_name(""), terms)? {
             texts.entry(text).or_default().push(name.into());
         }
