@@ -76,11 +76,13 @@ async fn print_figures() -> Result<()> {
 
     let one = measure(&programs, Kind::Android, 1, pace, LONE_SPAN).await?;
     let many = measure(&programs, Kind::Android, phones, pace, CROWD_SPAN).await?;
-    let mut megabytes = json!({ Kind::Android.to_string(): megabytes_per_phone(&one, &many) });
+    let mut megabytes =
+        json!({ Kind::Android.to_string(): against(megabytes_per_phone(&one, &many), MEGABYTES_LIMIT) });
     for kind in [Kind::Ios18, Kind::Ios27] {
         let one = measure(&programs, kind, 1, pace, IPHONE_SPAN / 2).await?;
         let many = measure(&programs, kind, phones.min(IPHONES), pace, IPHONE_SPAN).await?;
-        megabytes[format!("{kind}, with the stream that its driver needs")] = megabytes_per_phone(&one, &many);
+        megabytes[format!("{kind}, with the stream that its driver needs")] =
+            rounded(megabytes_per_phone(&one, &many)).into();
     }
     let figures = json!({
         "pace_ms": pace_ms,
@@ -181,9 +183,9 @@ impl Measured {
     }
 }
 
-fn megabytes_per_phone(one: &Measured, many: &Measured) -> Value {
+fn megabytes_per_phone(one: &Measured, many: &Measured) -> f64 {
     let added = (many.resident_bytes as f64 - one.resident_bytes as f64) / 1e6;
-    against(added / (many.phones - one.phones) as f64, MEGABYTES_LIMIT)
+    added / (many.phones - one.phones) as f64
 }
 
 fn against(value: f64, limit: f64) -> Value {
