@@ -1,10 +1,11 @@
 //! From the parts that a task left to one short flow.
 
+use crate::template::NUMBER;
 use crate::{Direction, Flow, Input, Scroll, Step};
 
-/// Which way a swipe scrolled, if that is all that it did.
+/// Which way a swipe scrolled the main list, if that is all that it did.
 fn scrolled(step: &Step) -> Option<Scroll> {
-    match step.swipe.filter(|_| step.expect.is_none() && step.expect_app.is_none())? {
+    match step.swipe.filter(|_| step.on.is_none() && step.expect.is_none() && step.expect_app.is_none())? {
         Direction::Up => Some(Scroll::Down),
         Direction::Down => Some(Scroll::Up),
         Direction::Left | Direction::Right => None,
@@ -32,6 +33,10 @@ pub fn assemble(description: &str, parts: impl IntoIterator<Item = Flow>) -> Flo
                 flow.steps.push(step);
             }
         }
+    }
+    // Braces that were on the screen have to stay as they are.
+    for name in flow.steps.iter().flat_map(Step::input_names).filter(|name| *name != NUMBER) {
+        flow.inputs.entry(name.into()).or_insert_with(|| Input::Default(format!("{{{name}}}")));
     }
     // The agent's own words may repeat a secret that it was to type, or that the person typed for it.
     if flow.required().next().is_none() && flow.steps.iter().all(|step| step.handoff.is_none()) {

@@ -8,7 +8,7 @@ use phonegate_screen::{quoted, shortened};
 use serde::{Deserialize, Serialize};
 use toml_edit::{Document, Item, ser};
 
-use crate::template::{NUMBER, is_name, pieces};
+use crate::template::{NUMBER, is_name};
 use crate::{Step, Values};
 
 const VERSION: i64 = 1;
@@ -53,8 +53,26 @@ fn mistake(text: &str, message: String, find: impl Fn(&Item) -> Option<&Item>) -
     FileError { line: Some(line), message }
 }
 
+fn step_mistake(text: &str, index: usize, problem: &str) -> FileError {
+    mistake(text, format!("step {}: {problem}", index + 1), |file| file.get("step")?.get(index))
+}
+
 impl Flow {
     pub fn parse(text: &str) -> Result<Self, FileError> {
+        let flow = Self::parse_part(text)?;
+        for (index, step) in flow.steps.iter().enumerate() {
+            let problem = match step.input_names().find(|name| !flow.inputs.contains_key(*name)) {
+                Some(NUMBER) => "`{number}` goes only in a target's `label`, `beside` or `value`".into(),
+                Some(name) => format!("there is no input `{name}`; add it under [inputs]"),
+                None => continue,
+            };
+            return Err(step_mistake(text, index, &problem));
+        }
+        Ok(flow)
+    }
+
+    /// One of the parts for [`assemble`](crate::assemble), which may use the inputs of those before it.
+    pub fn parse_part(text: &str) -> Result<Self, FileError> {
         // First, since a later version may have keys that this one does not know.
         if let Some(problem) = match parse_toml::<Heading>(text)?.version {
             Some(VERSION) => None,
@@ -78,14 +96,7 @@ impl Flow {
             return Err(mistake(text, problem, |file| file.get("step")?.get(MAX_STEPS)));
         }
         for (index, step) in steps.iter().enumerate() {
-            let mut named = step.text.iter().chain(&step.launch).flat_map(|text| pieces(text)).filter_map(|it| it.1);
-            let checked = step.check().and_then(|()| match named.find(|name| !inputs.contains_key(*name)) {
-                Some(name) => Err(format!("there is no input `{name}`; add it under [inputs]")),
-                None => Ok(()),
-            });
-            checked.map_err(|problem| {
-                mistake(text, format!("step {}: {problem}", index + 1), |file| file.get("step")?.get(index))
-            })?;
+            step.check().map_err(|problem| step_mistake(text, index, &problem))?;
         }
         Ok(Self { description, inputs, steps })
     }

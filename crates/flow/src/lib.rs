@@ -18,5 +18,5 @@ pub use file::{Flow, Input, MAX_STEPS};
 pub use step::{Direction, Scroll, Step};
 pub use tape::Tape;
 pub use target::{Place, Target};
-pub use template::Values;
+pub use template::{Values, folded};
 pub use transcript::{Page, Row, Transcript};

@@ -6,6 +6,7 @@ use phonegate_driver::{Appearance, FolderPath, Key, Orientation};
 use phonegate_screen::{Screen, quoted};
 use serde::{Deserialize, Serialize};
 
+use crate::template::{NUMBER, pieces};
 use crate::{Target, Values};
 
 const TIMEOUT_MS: u32 = 10_000;
@@ -77,11 +78,29 @@ impl Step {
         [&self.tap, &self.long_press, &self.drag, &self.into, &self.on].into_iter().flatten().next()
     }
 
+    /// The texts of its targets, in which `{number}` may stand too.
+    fn sought(&self) -> impl Iterator<Item = &String> {
+        let targets = self.target().into_iter().chain(&self.to).chain(&self.expect).chain(&self.expect_change);
+        targets.flat_map(|target| [&target.label, &target.beside, &target.value]).flatten()
+    }
+
+    /// Every text into which inputs are filled.
+    pub fn templates(&self) -> impl Iterator<Item = &String> {
+        self.sought().chain([&self.text, &self.launch, &self.wait_for].into_iter().flatten())
+    }
+
+    /// The names in braces, but for `{number}` where it stands for a number.
+    pub(crate) fn input_names(&self) -> impl Iterator<Item = &str> {
+        fn names(template: &str) -> impl Iterator<Item = &str> {
+            pieces(template).into_iter().filter_map(|(_, name)| name)
+        }
+        let exact = [&self.text, &self.launch, &self.wait_for].into_iter().flatten().flat_map(|text| names(text));
+        exact.chain(self.sought().flat_map(|text| names(text)).filter(|name| *name != NUMBER))
+    }
+
     /// Whether it types, opens, looks for or expects a required input.
     pub fn uses_secret(&self, values: &Values) -> bool {
-        let targets = self.target().into_iter().chain(&self.to).chain(&self.expect).chain(&self.expect_change);
-        let sought = targets.flat_map(|target| [&target.label, &target.beside, &target.value]);
-        sought.chain([&self.text, &self.launch, &self.wait_for]).flatten().any(|text| values.has_secret(text))
+        self.templates().any(|text| values.has_secret(text))
     }
 
     pub fn timeout(&self) -> Duration {

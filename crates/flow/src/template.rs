@@ -32,7 +32,7 @@ pub(crate) fn pieces(mut template: &str) -> Vec<(&str, Option<&str>)> {
 }
 
 /// Without regard to case and spacing.
-pub(crate) fn folded(text: &str) -> String {
+pub fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
@@ -76,6 +76,15 @@ impl Values {
             None => text.into(),
         };
         pieces(template).into_iter().map(filled).collect()
+    }
+
+    /// Whether it is at most `limit` characters once filled. One that is far longer is never built.
+    pub fn fits(&self, template: &str, limit: usize) -> bool {
+        let length = |(text, name): (&str, Option<&str>)| {
+            text.len() + name.and_then(|name| self.by_name.get(name)).map_or(0, String::len)
+        };
+        let bytes = pieces(template).into_iter().map(length).fold(0, usize::saturating_add);
+        bytes / 4 <= limit && self.fill(template).chars().count() <= limit
     }
 
     pub fn has_secret(&self, template: &str) -> bool {

@@ -173,6 +173,7 @@ impl Transcript {
         let Some((shift, certain)) = shift(&self.page, &page, &sightings, self.stride) else {
             self.lines.push(GAP.into());
             self.line_of = page.rows.iter().map(|row| Some(self.push(row))).collect();
+            self.lines.extend((!page.is_whole).then(|| GAP.into()));
             self.page = page;
             return true;
         };

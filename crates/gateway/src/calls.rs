@@ -92,7 +92,8 @@ impl Shared {
         task.state.lock().last_call = Instant::now();
         let needs_the_phone = !matches!(request.command, Command::Release { .. } | Command::Handoff { .. });
         // A call that comes back for its result gets that, whoever has the phone now.
-        if let Some(hindrance) = task.hindrance(&policy).filter(|_| needs_the_phone && request.ticket.is_none()) {
+        let comes_back = request.ticket.is_some() || (visit.is_one_of_several && task.desk.owes(&request.command));
+        if let Some(hindrance) = task.hindrance(&policy).filter(|_| needs_the_phone && !comes_back) {
             task.desk.forget_result();
             return Err(hindrance);
         }

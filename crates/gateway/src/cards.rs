@@ -12,7 +12,7 @@ use tokio::sync::{broadcast, oneshot, watch};
 
 use crate::desk::{Asking, Operation};
 use crate::person::Area;
-use crate::{Reply, Status, secrets};
+use crate::{Reply, Status, desk};
 
 /// More than a person can weigh, so that an agent under many names cannot bury a real card.
 const MAX_OPEN: usize = 64;
@@ -105,7 +105,7 @@ impl Drop for StopAsking<'_> {
 impl Card {
     pub(crate) fn new(device: (&str, String), agent: &str, task: &str, subject: Subject) -> Self {
         Self {
-            id: secrets::short_id(),
+            id: desk::short_id(),
             device: device.0.into(),
             device_name: device.1,
             agent: agent.into(),

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::request::{Command, ReadList, Request};
-use crate::{Reply, Status, secrets};
+use crate::{Reply, Status};
 
 /// Short of 45 s by enough to send the reply.
 pub(crate) const CALL_LIMIT: Duration = Duration::from_millis(44_500);
@@ -21,6 +21,11 @@ pub(crate) const CALL_LIMIT: Duration = Duration::from_millis(44_500);
 const UNATTENDED_LIMIT: Duration = Duration::from_secs(600);
 /// How long the result of a call that broke is kept for the same call sent again.
 const RESEND_WINDOW: Duration = Duration::from_secs(120);
+
+/// Short, since a model repeats it. It is good only for the caller that it was given to.
+pub(crate) fn short_id() -> String {
+    format!("a{:08x}", rand::random::<u32>())
+}
 
 /// An open card, as the agent is told of it.
 #[derive(Debug, Clone)]
@@ -52,6 +57,10 @@ pub(crate) struct Operation {
 impl Operation {
     pub fn abandoned(&self) -> &CancellationToken {
         &self.abandoned
+    }
+
+    pub fn reads_a_list(&self) -> bool {
+        matches!(self.command, Command::ReadList(_))
     }
 
     pub fn abandoned_reply() -> Reply {
@@ -315,7 +324,7 @@ impl Desk {
                 state.ticket = Some(asking.id.clone());
                 reply = pending(asking).note(&state.progress);
             } else {
-                let ticket = state.ticket.get_or_insert_with(secrets::short_id);
+                let ticket = state.ticket.get_or_insert_with(short_id);
                 reply = Reply::new(Status::Running, format!("resume: {ticket}")).note(&state.progress);
             }
         });

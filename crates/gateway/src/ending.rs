@@ -83,7 +83,6 @@ impl Shared {
                         Timestamp::now(),
                     ));
                 }
-                shared.apply_retention();
                 shared.mark_changed();
                 heap::trim();
             });

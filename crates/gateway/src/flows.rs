@@ -1,21 +1,18 @@
 //! The person's flow files: saving a task as one, listing them, and reading one.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use phonegate_flow::{Flow, MAX_STEPS, Step, assemble};
 use phonegate_history::{History, TaskId};
 use phonegate_screen::{quoted, shortened};
 use serde::Serialize;
 
-use crate::files::{create_private_folder, read_text};
+use crate::files::read_text;
 use crate::person::Refusal;
 use crate::{Home, Reply, Status};
 
 const MAX_LISTED: usize = 200;
-/// In place of a step that cannot be replayed.
-pub(crate) const BY_HAND: &str = "Do the flow's next part by hand";
 
 #[derive(Debug, Serialize)]
 pub struct SavedFlow {
@@ -53,6 +50,11 @@ pub fn read_flow(path: &Path) -> Result<(String, Flow), Refusal> {
     Ok((text, flow))
 }
 
+/// In place of a step that cannot be replayed.
+pub(crate) fn by_hand() -> Step {
+    Step { handoff: Some("Do the flow's next part by hand".into()), ..Step::default() }
+}
+
 /// The flow that a finished task's steps make.
 fn flow_of(history: &History, id: TaskId) -> Result<Flow, Refusal> {
     let failed = |error: phonegate_history::Error| Refusal::Failed(error.to_string());
@@ -60,11 +62,11 @@ fn flow_of(history: &History, id: TaskId) -> Result<Flow, Refusal> {
     if detail.task.ended_at.is_none() {
         return Err(Refusal::Invalid(format!("task {id} is still running. Save it once it has ended")));
     }
-    let by_hand = || Flow { steps: vec![Step { handoff: Some(BY_HAND.into()), ..Step::default() }], ..Flow::default() };
+    let handoff = || Flow { steps: vec![by_hand()], ..Flow::default() };
     let parts = detail.steps.iter().filter_map(|step| match recipes.get(&step.number) {
-        Some(recipe) => Some(Flow::parse(recipe).unwrap_or_else(|_| by_hand())),
+        Some(recipe) => Some(Flow::parse_part(recipe).unwrap_or_else(|_| handoff())),
         // A crash came between the input and its result.
-        None => (step.status == phonegate_history::UNCERTAIN).then(by_hand),
+        None => (step.status == phonegate_history::UNCERTAIN).then(handoff),
     });
     let flow = assemble(&detail.task.description, parts);
     match flow.steps.len() {
@@ -91,14 +93,7 @@ impl Home {
     /// It never replaces a flow, which may have been edited.
     pub fn save_flow(&self, history: &History, task: TaskId, name: &str) -> Result<SavedFlow, Refusal> {
         let (path, flow) = (self.flow_file(name)?, flow_of(history, task)?);
-        let write = || -> io::Result<()> {
-            create_private_folder(&self.flows())?;
-            let mut file = tempfile::NamedTempFile::new_in(self.flows())?;
-            file.write_all(flow.to_string().as_bytes())?;
-            file.as_file().sync_all()?;
-            file.persist_noclobber(&path).map(drop).map_err(Into::into)
-        };
-        write().map_err(|error| match error.kind() {
+        phonegate_files::create(&path, flow.to_string().as_bytes()).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => {
                 Refusal::Invalid(format!("{} exists. Choose another name, or delete it", path.display()))
             }

@@ -3,7 +3,6 @@
 //! Agents come in through [`Gateway::call`], and the person through the methods in [`person`].
 
 mod apps;
-mod attendance;
 mod caller;
 mod calls;
 mod camera;
@@ -11,6 +10,7 @@ mod cards;
 mod connect;
 mod darkroom;
 mod desk;
+mod driver_sync;
 mod ending;
 pub mod files;
 pub mod flows;
@@ -29,11 +29,11 @@ mod recording;
 mod reply;
 mod request;
 mod scale;
-mod secrets;
 mod settings;
 mod sight;
 mod step;
 mod tasks;
+mod tokens;
 mod upkeep;
 pub mod wishes;
 
@@ -42,4 +42,4 @@ pub use files::Home;
 pub use gateway::{Gateway, Options, ReportWriter};
 pub use reply::{Reply, Status};
 pub use request::{MAX_BATCH_STEPS, MAX_REQUEST_BYTES, MAX_TEXT_CHARS, Request};
-pub use secrets::Tokens;
+pub use tokens::Tokens;

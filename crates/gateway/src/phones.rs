@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{OnceCell, watch};
 use tokio::time::Instant;
 
-use crate::attendance::Told;
+use crate::driver_sync::Told;
 use crate::keypad::KeypadCheck;
 use crate::ocr::LastRead;
 

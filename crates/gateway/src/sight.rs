@@ -140,6 +140,7 @@ impl Shared {
         }
         if !task.phone.person_has_it() && !sight.raw.locked {
             state.events.extend(sight.shown.screen.events.iter().cloned());
+            state.events_since_input += sight.shown.screen.events.len();
             let excess = state.events.len().saturating_sub(MAX_UNTOLD_EVENTS);
             state.events.drain(..excess);
         }

@@ -53,6 +53,8 @@ pub(crate) struct TaskState {
     pub shown: Option<Shown>,
     /// Redacted, and not yet told to the agent.
     pub events: Vec<Event>,
+    /// How many of those came after the last input. Only they can end a wait.
+    pub events_since_input: usize,
     /// A toast or banner may show a secret until then.
     pub private_until: Option<Instant>,
     /// OCR has found a secret, which a read without OCR would miss.
@@ -101,6 +103,7 @@ impl Task {
             opened: Vec::new(),
             shown: None,
             events: Vec::new(),
+            events_since_input: 0,
             private_until: None,
             drawn_secret: false,
             used_secret: false,

@@ -17,7 +17,7 @@ const IDLE_LIMIT: Duration = Duration::from_secs(600);
 const CALLER_GRACE: Duration = Duration::from_secs(120);
 const PHONE_GRACE: Duration = Duration::from_secs(60);
 const VITALS_PERIOD: Duration = Duration::from_secs(5);
-const RETENTION_PERIOD: Duration = Duration::from_secs(3600);
+const RETENTION_PERIOD: Duration = Duration::from_secs(600);
 
 pub(crate) fn start(shared: &Arc<Shared>) {
     for provider in shared.phones.providers() {
@@ -124,7 +124,7 @@ impl Shared {
     }
 
     /// Blocks. Nothing is removed while the person's limits cannot be read.
-    pub fn apply_retention(&self) {
+    fn apply_retention(&self) {
         let (Ok(history), Some(policy)) = (self.history(), self.settings.latest()) else { return };
         let kept = &policy.config.history;
         let retention = Retention {

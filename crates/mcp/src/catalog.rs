@@ -153,7 +153,7 @@ pub fn tool_list() -> Vec<Value> {
             .needs("steps", list_of(step))
             .acts()
             .all("string", &["resume"]),
-        tool("phone_read_list", "Swipe through a list, the main one or `ref`, and get all its rows once. It stops at the end or at text `until`.")
+        tool("phone_read_list", "Swipe through a list, the main one or `ref`, from where it stands, and get each row once. `direction` is the finger's: up (default) reads what is below. It stops at the end or at text `until`.")
             .all("integer", &["ref", "max_screens"])
             .takes("direction", one_of(&["up", "down", "left", "right"]))
             .all("string", &["until", "device", "approval_id", "resume"]),

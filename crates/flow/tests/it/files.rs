@@ -40,6 +40,9 @@ fn a_mistake_is_reported_with_its_line() {
         ("scroll = \"down\"", "submit = true", "line 8: step 1: `submit` goes only with `type`"),
         ("{ label = \"Note\" }", "{}", "line 16: add a role, a label or an id"),
         ("{note},", "{nose},", "line 14: step 2: there is no input `nose`"),
+        ("\"Cart\"", "\"{nose}\"", "line 8: step 1: there is no input `nose`"),
+        ("{note},", "{number},", "line 14: step 2: `{number}` goes only in"),
+        ("into = { label = \"Note\" }", "[[step]]\nwait_for = '{nose}'", "line 16: step 3: there is no input"),
         ("into = { label = \"Note\" }", "[[step]]\npush = \"../up\"", "line 16: step 3: "),
     ] {
         let error = Flow::parse(&FLOW.replace(right, wrong)).unwrap_err().to_string();
@@ -54,6 +57,9 @@ fn inputs_are_checked_and_filled_in_once() {
     let flow = Flow::parse(FLOW).unwrap();
     let values = |name: &str, value: &str| flow.values(&[(name.into(), value.into())].into());
     assert_eq!(values("pin", "{note}").unwrap().fill("{note}, {pin} {} {é}"), "no onions, {note} {} {é}");
+    let long = values("pin", &"é".repeat(1 << 20)).unwrap();
+    assert!(long.fits("{pin}", 1 << 20) && !long.fits("{pin}.", 1 << 20));
+    assert!(!long.fits(&"{pin}".repeat(200_000), 1 << 20));
     assert_eq!(values("note", "").err().unwrap(), "the flow needs the input `pin`");
     assert_eq!(values("nose", "").err().unwrap(), "the flow has no input \"nose\"");
 }
@@ -64,4 +70,13 @@ fn swipes_that_led_to_a_row_become_its_scroll() {
     let steps = ["swipe = 'down'", "swipe = 'down'", "tap = 'Row'\nscroll = 'down'", "swipe = 'up'", "key = 'back'"];
     let summaries: Vec<_> = assemble("", steps.map(part)).steps.iter().map(|step| step.summary()).collect();
     assert_eq!(summaries, [r#"tap = { label = "Row" }, scroll = "up""#, r#"swipe = "up""#, r#"key = "back""#]);
+}
+
+#[test]
+fn saving_keeps_a_swipe_on_a_side_list_and_braces_that_were_on_the_screen() {
+    let parts = ["swipe = 'up'\non = 'Hours'", "swipe = 'up'", "tap = 'Hello {name}'\nscroll = 'down'"];
+    let flow = assemble("", parts.map(|step| Flow::parse_part(&format!("version = 1\n[[step]]\n{step}")).unwrap()));
+    assert!(flow.steps.len() == 2 && flow.steps[0].on.is_some(), "{flow}");
+    let values = Flow::parse(&flow.to_string()).unwrap().values(&[].into()).unwrap();
+    assert_eq!(values.fill("Hello {name}"), "Hello {name}");
 }

@@ -93,12 +93,12 @@ impl Arguments {
     }
 
     /// A flag whose absence differs from `false`.
-    pub fn choice(&mut self, name: &str) -> Read<bool> {
+    pub fn optional_flag(&mut self, name: &str) -> Read<bool> {
         self.take(name, "true or false", |value| value.as_bool().or_else(|| value.as_str()?.parse().ok()))
     }
 
     pub fn flag(&mut self, name: &str) -> Result<bool, String> {
-        Ok(self.choice(name)?.unwrap_or(false))
+        Ok(self.optional_flag(name)?.unwrap_or(false))
     }
 
     pub fn numbers(&mut self, name: &str, most: usize) -> Read<Vec<f64>> {

@@ -167,7 +167,7 @@ impl Request {
                     task: arguments.words("task")?.ok_or("`task` is missing: say in a sentence what you will do.")?,
                     apps: arguments.word_list("apps")?.filter(|apps| !apps.is_empty()),
                     read_only: arguments.flag("read_only")?,
-                    background: arguments.choice("background")?,
+                    background: arguments.optional_flag("background")?,
                     // Any other word, such as "usb", leaves it to the driver too.
                     route: arguments.words("connection")?.filter(|word| CONNECTIONS[1..].contains(&word.as_str())),
                 })

@@ -35,7 +35,7 @@ pub(super) fn aim(act: &Act, sight: &Sight) -> Result<Aim, Reply> {
         Act::Scroll { direction, within, duration } => {
             let area = within.map(|within| sight.element(within)).transpose()?.map(|element| element.bounds);
             let (from, to) =
-                stroke(*direction, area.unwrap_or_else(|| main_list(&sight.shown.screen)), sight.raw.size.rect());
+                stroke(*direction, area.unwrap_or_else(|| swipe_area(&sight.shown.screen)), sight.raw.size.rect());
             (Action::Swipe { from, to, duration: *duration }, vec![from, to])
         }
         Act::Drag { from, via, to, hold, duration } => {
@@ -100,7 +100,8 @@ fn clear_point(element: &Element, screen: &Screen) -> Point {
     [bounds.center()].into_iter().chain(others).find(is_clear).unwrap_or(bounds.center())
 }
 
-fn main_list(screen: &Screen) -> Rect {
+/// Where a swipe that names no element goes.
+pub(super) fn swipe_area(screen: &Screen) -> Rect {
     let whole = screen.size.rect();
     if screen.unread.lists {
         // About what a list has between a page's bars, so that a swipe passes over no row.

@@ -123,6 +123,7 @@ impl Run {
             let fresh = std::mem::replace(&mut freshness, Freshness::Now) == Freshness::Now
                 || read_at.elapsed() > Duration::from_millis(500);
             let aimed = match act {
+                // On each pass, since its file or its link's app may have changed during an approval.
                 Act::Errand(errand) => Ok(self.plan(errand, &sight, arrival.as_ref()).await?),
                 _ => self.check_orientation(act, found_on, &sight).and_then(|()| aim(act, &sight)),
             };

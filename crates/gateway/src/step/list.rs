@@ -1,12 +1,13 @@
 //! `phone_read_list`: swiping through a list, and telling its rows once.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use phonegate_driver::Freshness;
-use phonegate_flow::{Direction, Page, Transcript};
+use phonegate_flow::{Direction, Page, Transcript, folded};
 use phonegate_screen::{Element, Rect, Ref, Role, States, ViewOptions, quoted};
 
-use super::{Run, folded};
+use super::Run;
 use crate::request::{Act, ReadList, SWIPE, Step, StepKind};
 use crate::sight::Sight;
 use crate::{Reply, Status};
@@ -14,7 +15,7 @@ use crate::{Reply, Status};
 /// What a model can afford to read at once.
 const MAX_BYTES: usize = 40_000;
 /// A list that loads more at its end stands still for one swipe.
-const STILL_SWIPES: usize = 2;
+pub(super) const STILL_SWIPES: usize = 2;
 const GO_ON: &str = "Call again to go on from here.";
 const ACTED_ON_A_ROW: &str = "stopped: only some rows moved, so the swipe may have deleted or changed one. \
                               Check the screen, and do not repeat this call.";
@@ -70,6 +71,19 @@ impl Sight {
 }
 
 impl Run {
+    /// One swipe, judged and recorded as any step is, and the screen that it settled on.
+    pub(super) async fn scroll(
+        &self,
+        direction: Direction,
+        within: Option<Ref>,
+        intent: Option<String>,
+        quiet: Option<Duration>,
+    ) -> Result<Arc<Sight>, Reply> {
+        let swipe = Act::Scroll { direction, within, duration: SWIPE };
+        let reply = self.act(&swipe, &Step { kind: StepKind::Act(swipe.clone()), intent, quiet }, None).await?;
+        reply.sight.clone().filter(|_| reply.status == Status::Settled).ok_or(reply)
+    }
+
     pub(super) async fn read_list(&self, wanted: &ReadList) -> Result<Reply, Reply> {
         let mut sight = self.glance(Freshness::Now).await?;
         let list = wanted.list.or_else(|| sight.main_list());
@@ -92,7 +106,7 @@ impl Run {
         let (lines, doubtful) = transcript.take();
         let (mut reply, ending, may_go_on) = match ending {
             Ok((ending, may_go_on)) => (Reply::bare(Status::Settled), ending, may_go_on),
-            Err(refusal) => (refusal, "stopped: a swipe did not settle.".into(), true),
+            Err(refusal) => (refusal, "stopped: the list is not read to its end.".into(), true),
         };
         if may_go_on {
             *self.task.unfinished_list.lock() = Some(transcript);
@@ -118,6 +132,8 @@ impl Run {
             let lines = transcript.lines();
             if until.iter().any(|until| lines.iter().any(|line| folded(line).contains(until))) {
                 return Ok((format!("stopped: a row has the `until` text. {GO_ON}"), true));
+            } else if still == STILL_SWIPES && wanted.direction == Direction::Down {
+                return Ok(("stopped: this is the list's top. `up` reads what is below.".into(), false));
             } else if still == STILL_SWIPES {
                 return Ok(("stopped: the list ends.".into(), false));
             } else if screens >= wanted.max_screens {
@@ -126,12 +142,7 @@ impl Run {
                 return Ok((format!("stopped: one result holds no more. {GO_ON}"), true));
             }
             self.operation.set_progress(format!("rows: {} so far", lines.len()));
-            let swipe = Act::Scroll { direction: wanted.direction, within: list, duration: SWIPE };
-            let step = Step { kind: StepKind::Act(swipe.clone()), intent: wanted.intent.clone(), quiet: wanted.quiet };
-            let reply = self.act(&swipe, &step, None).await?;
-            let Some(after) = reply.sight.clone().filter(|_| reply.status == Status::Settled) else {
-                return Err(reply);
-            };
+            let after = self.scroll(wanted.direction, list, wanted.intent.clone(), wanted.quiet).await?;
             let before = std::mem::replace(sight, after);
             let Some(found) = sight.same_list(&before, list)? else {
                 return Ok(("stopped: the list has left the screen.".into(), false));

@@ -14,6 +14,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use phonegate_driver::{Acted, Error, Freshness, Permit, Settle};
+use phonegate_flow::folded;
 use phonegate_history::Moment;
 use phonegate_screen::{Screen, quoted, shortened};
 use tokio::time::Instant;
@@ -29,7 +30,7 @@ use crate::{Reply, Status};
 use judge::Cleared;
 pub(crate) use recipe::Recipes;
 use recipe::Sent;
-use replay::Cue;
+use replay::FlowStep;
 
 const SETTLE_LIMIT: Duration = Duration::from_secs(3);
 const WAIT_POLL: Duration = Duration::from_millis(100);
@@ -103,13 +104,24 @@ impl Run {
         }
     }
 
-    /// With `cue`, it ends as soon as the screen is as that expects.
-    async fn act(&self, act: &Act, step: &Step, cue: Option<&Cue<'_>>) -> Result<Reply, Reply> {
+    async fn glance(&self, freshness: Freshness) -> Result<Arc<Sight>, Reply> {
+        if let Some(hindrance) = self.task.hindrance(&*self.shared.settings.policy()?) {
+            return Err(hindrance);
+        }
+        self.unless_cut_short(self.shared.see_unlocked(&self.task, freshness, Ocr::WhereNeeded)).await
+    }
+
+    /// With `of_flow`, it ends as soon as the screen is as that expects.
+    async fn act(&self, act: &Act, step: &Step, of_flow: Option<&FlowStep<'_>>) -> Result<Reply, Reply> {
         let mut entry = self.draft_entry(act, step.intent.as_deref());
-        entry.hurries = cue.is_some_and(|cue| !cue.is_last);
+        entry.hurries = of_flow.is_some_and(|of_flow| !of_flow.is_last);
         let cleared = self.unless_cut_short(async {
             let hands = self.task.phone.hands.lock().await;
-            Ok((hands, self.clear(act, step.intent.as_deref(), cue.and_then(|cue| cue.found_on), &mut entry).await?))
+            Ok((
+                hands,
+                self.clear(act, step.intent.as_deref(), of_flow.and_then(|of_flow| of_flow.found_on), &mut entry)
+                    .await?,
+            ))
         });
         let cleared = cleared.await.and_then(|cleared| self.begin_entry(&mut entry).map(|()| cleared));
         let (hands, Cleared { permit, sight: before, touch, app, arrival }) = match cleared {
@@ -123,6 +135,7 @@ impl Run {
             self.attach_picture(&entry, Moment::Before, &before);
         }
         self.operation.mark_acted();
+        self.task.state.lock().events_since_input = 0;
         self.task.phone.inputs.fetch_add(1, Ordering::SeqCst);
         touch.into_iter().for_each(|touch| drop(self.shared.touches.send(touch)));
         let action = permit.action().clone();
@@ -133,9 +146,9 @@ impl Run {
                 // Without the new list, an app is still found once it is asked for.
                 let _ = self.note_errand(&action, app).await;
                 let done = Reply::bare(Status::Settled).notes(acted.note.clone());
-                match (self.result_without_screen(act, &acted, arrival, &before), cue) {
+                match (self.result_without_screen(act, &acted, arrival, &before), of_flow) {
                     (Some(reply), _) => reply,
-                    (None, Some(cue)) => Box::pin(self.arrive(done, cue, &before)).await,
+                    (None, Some(of_flow)) => Box::pin(self.arrive(done, of_flow, &before)).await,
                     (None, None) => self.settle(done, step.quiet).await,
                 }
             }
@@ -198,8 +211,15 @@ impl Run {
                 return Err(hindrance);
             }
             let sight = self.shared.see_unlocked(&self.task, Freshness::Unchanged, Ocr::WhereNeeded).await?;
-            let passed_by =
-                !gone && self.task.state.lock().events.iter().any(|event| folded(&event.text).contains(&wanted));
+            let passed_by = !gone && {
+                let state = self.task.state.lock();
+                state
+                    .events
+                    .iter()
+                    .rev()
+                    .take(state.events_since_input)
+                    .any(|event| folded(&event.text).contains(&wanted))
+            };
             if passed_by || shows(&sight.shown.screen, &wanted) != gone {
                 return Ok(Reply::bare(Status::Settled).showing(&sight));
             }
@@ -221,10 +241,6 @@ impl Run {
 
 fn settling(quiet: Option<Duration>) -> Look {
     Look::Settle(Settle { quiet, limit: SETTLE_LIMIT + quiet.unwrap_or_default() })
-}
-
-fn folded(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 fn shows(screen: &Screen, wanted: &str) -> bool {

@@ -6,8 +6,9 @@ use phonegate_history::StepId;
 use phonegate_screen::{Element, Point, Role, States};
 
 use super::Run;
+use super::aim::swipe_area;
 use super::record::Entry;
-use crate::flows::BY_HAND;
+use crate::flows::by_hand;
 use crate::request::{Act, Errand, Spot};
 use crate::sight::Sight;
 use crate::{Reply, Status};
@@ -34,10 +35,6 @@ struct Wording<'a> {
     private: bool,
     /// It commits something, so its target keeps its numbers.
     commits: bool,
-}
-
-fn by_hand() -> Step {
-    Step { handoff: Some(BY_HAND.into()), ..Step::default() }
 }
 
 impl Wording<'_> {
@@ -124,7 +121,8 @@ impl Wording<'_> {
                 Step { text, into, append, submit, scroll, ..step }
             }
             (&Act::Scroll { direction, within, .. }, &Action::Swipe { from, .. }) => {
-                let on = match within {
+                let area = swipe_area(&before.shown.screen);
+                let on = match within.filter(|list| !before.element(*list).is_ok_and(|list| list.bounds == area)) {
                     Some(within) => Some(self.named(self.place(Spot::Ref(within), from)?)?),
                     None => None,
                 };
@@ -189,7 +187,8 @@ impl Wording<'_> {
 
 impl Run {
     pub(super) fn keep_recipe(&self, entry: &Entry, sent: &Sent<'_>, reply: &Reply) {
-        let (Some(id), false) = (entry.id, matches!(sent.act, Act::Errand(Errand::Logs(_)))) else { return };
+        let only_reads = self.operation.reads_a_list() || matches!(sent.act, Act::Errand(Errand::Logs(_)));
+        let Some(id) = entry.id.filter(|_| !only_reads) else { return };
         let mut recipes = self.task.recipes.lock();
         let is_first = recipes.last.is_none();
         let (private, commits) = (entry.private, entry.commits);

@@ -9,6 +9,7 @@ use phonegate_screen::{AgentSpace, quoted, shortened};
 use tokio::time::{Instant, sleep};
 
 use super::Run;
+use super::list::STILL_SWIPES;
 use crate::flows::read_flow;
 use crate::ocr::Ocr;
 use crate::person::Refusal;
@@ -26,8 +27,8 @@ const SLOW_READ: Duration = Duration::from_secs(1);
 const MOST_SWIPES_EACH_WAY: usize = 60;
 
 /// A step of a flow, as it is being run.
-pub(super) struct Cue<'a> {
-    step: &'a flow::Step,
+pub(super) struct FlowStep<'a> {
+    written: &'a flow::Step,
     values: &'a Values,
     /// The agent gets the screen that follows it.
     pub is_last: bool,
@@ -44,15 +45,24 @@ fn invalid(problem: impl AsRef<str>) -> Reply {
     Reply::new(Status::InvalidArgument, problem)
 }
 
-impl Cue<'_> {
+/// A tall row may only have moved, and a drawn one has no ref.
+fn has_moved(before: &Sight, after: &Sight) -> bool {
+    let places = |sight: &Sight| -> Vec<_> {
+        let screen = &sight.shown.screen;
+        screen.elements.iter().map(|one| one.bounds).chain(screen.ocr.iter().map(|line| line.bounds)).collect()
+    };
+    before.refs != after.refs || places(before) != places(after)
+}
+
+impl FlowStep<'_> {
     fn targets(&self) -> impl Iterator<Item = &Target> {
-        self.step.target().into_iter().chain(&self.step.to)
+        self.written.target().into_iter().chain(&self.written.to)
     }
 
     /// Where the step's targets are, or what is in the way.
     fn places(&self, sight: &Sight) -> Result<Vec<Place>, String> {
         let screen = &sight.shown.screen;
-        if let Some(app) = self.step.app.as_ref().filter(|app| **app != screen.app.id) {
+        if let Some(app) = self.written.app.as_ref().filter(|app| **app != screen.app.id) {
             return Err(format!("The app {} is not in front", quoted(app)));
         }
         let place = |target: &Target| match target.find(screen, self.values)[..] {
@@ -65,13 +75,13 @@ impl Cue<'_> {
 
     fn is_out_of_sight(&self, sight: &Sight) -> bool {
         let screen = &sight.shown.screen;
-        self.step.app.as_ref().is_none_or(|app| *app == screen.app.id)
-            && self.step.target().is_some_and(|target| target.find(screen, self.values).is_empty())
+        self.written.app.as_ref().is_none_or(|app| *app == screen.app.id)
+            && self.written.target().is_some_and(|target| target.find(screen, self.values).is_empty())
     }
 
     /// A tap would turn back a switch that is as the step is to leave it.
     fn is_needless(&self, sight: &Sight) -> bool {
-        let (Some(tapped), Some(expected)) = (&self.step.tap, &self.step.expect) else { return false };
+        let (Some(tapped), Some(expected)) = (&self.written.tap, &self.written.expect) else { return false };
         let screen = &sight.shown.screen;
         expected.checked.is_some() && expected.find(screen, self.values) == tapped.find(screen, self.values)
     }
@@ -84,7 +94,7 @@ impl Cue<'_> {
                 Some(Spot::Point(AgentSpace::new(sight.raw.size).to_agent(point)))
             }
         };
-        let (step, first, second) = (self.step, places.first().and_then(spot), places.get(1).and_then(spot));
+        let (step, first, second) = (self.written, places.first().and_then(spot), places.get(1).and_then(spot));
         let reference = || match first {
             Some(Spot::Ref(reference)) => Ok(Some(reference)),
             Some(Spot::Point(_)) => Err(invalid("That text is only drawn, so it can be tapped and no more.")),
@@ -138,8 +148,9 @@ impl Run {
         if replay.from > flow.steps.len() {
             return Err(invalid(format!("`from` is past the flow's {} steps.", flow.steps.len())));
         }
-        let is_too_long = |text: &String| values.fill(text).chars().nth(MAX_TEXT_CHARS).is_some();
-        if flow.steps.iter().flat_map(|step| [&step.text, &step.launch, &step.handoff]).flatten().any(is_too_long) {
+        let fits =
+            |step: &flow::Step| step.templates().chain(&step.handoff).all(|text| values.fits(text, MAX_TEXT_CHARS));
+        if !flow.steps.iter().all(fits) {
             return Err(invalid("A step's text is longer than the limit of 16,384 characters."));
         }
         Ok((flow, values))
@@ -154,15 +165,16 @@ impl Run {
             let (number, progress) = (done + 1, format!("steps: {done} of {count} done"));
             self.operation.set_progress(progress.clone());
             let intent = format!("Step {number} of the flow {}", shortened(&replay.name, 100));
-            let cue = Cue { step, values: &values, is_last: number == count, intent: &intent, found_on: None };
+            let current =
+                FlowStep { written: step, values: &values, is_last: number == count, intent: &intent, found_on: None };
             self.task.state.lock().used_secret |= step.uses_secret(&values);
-            let mut reply = Box::pin(run.follow(&cue, seen.clone())).await.unwrap_or_else(|refusal| refusal);
+            let mut reply = Box::pin(run.follow(&current, seen.clone())).await.unwrap_or_else(|refusal| refusal);
             if reply.status != Status::Settled {
                 if !run.interrupt.is_cancelled() {
                     reply.sight = reply.sight.or(seen);
                 }
                 if number > replay.from {
-                    let advice = way_on(&reply, replay.from, number, cue.is_last);
+                    let advice = way_on(&reply, replay.from, number, current.is_last);
                     reply = reply.advice(advice);
                 }
                 let stopped = format!("{progress}; this is about step {number}: {}", shortened(&step.summary(), 400));
@@ -181,49 +193,48 @@ impl Run {
     }
 
     /// `seen` is the read that ended the step before.
-    async fn follow(&self, cue: &Cue<'_>, seen: Option<Arc<Sight>>) -> Result<Reply, Reply> {
+    async fn follow(&self, current: &FlowStep<'_>, seen: Option<Arc<Sight>>) -> Result<Reply, Reply> {
         let waited = self.operation.attention().await?;
-        if let Some(reason) = &cue.step.handoff {
+        if let Some(reason) = &current.written.handoff {
             self.operation.mark_acted();
             return self.hand_off(reason).await;
         }
-        let (sight, places) = self.find(cue, seen.filter(|_| !waited)).await?;
-        if let Some(text) = &cue.step.wait_for {
-            let (text, gone) = (cue.values.fill(text), cue.step.gone == Some(true));
-            let waited = self.unless_cut_short(self.wait_for(&text, gone, cue.step.timeout())).await;
+        let (sight, places) = self.find(current, seen.filter(|_| !waited)).await?;
+        if let Some(text) = &current.written.wait_for {
+            let (text, gone) = (current.values.fill(text), current.written.gone == Some(true));
+            let waited = self.unless_cut_short(self.wait_for(&text, gone, current.written.timeout())).await;
             // Its own words would hold the inputs.
             return waited.map_err(|missed| match (missed.status, &missed.sight) {
                 (Status::NotFound, Some(sight)) => mismatch("The wait ran out", sight),
                 _ => missed,
             });
         }
-        if cue.is_needless(&sight) {
+        if current.is_needless(&sight) {
             return Ok(Reply::new(Status::Settled, "It was so already, and was not tapped.").showing(&sight));
         }
-        self.act_for(cue.act(&sight, &places)?, cue.intent, Some(&Cue { found_on: Some(&*sight), ..*cue })).await
-    }
-
-    async fn act_for(&self, act: Act, intent: &str, cue: Option<&Cue<'_>>) -> Result<Reply, Reply> {
-        let step = Step { kind: StepKind::Act(act.clone()), intent: Some(intent.into()), quiet: None };
-        self.act(&act, &step, cue).await
-    }
-
-    pub(super) async fn glance(&self, freshness: Freshness) -> Result<Arc<Sight>, Reply> {
-        if let Some(hindrance) = self.task.hindrance(&*self.shared.settings.policy()?) {
-            return Err(hindrance);
-        }
-        self.unless_cut_short(self.shared.see_unlocked(&self.task, freshness, Ocr::WhereNeeded)).await
+        let act = current.act(&sight, &places)?;
+        let step = Step { kind: StepKind::Act(act.clone()), intent: Some(current.intent.into()), quiet: None };
+        self.act(&act, &step, Some(&FlowStep { found_on: Some(&*sight), ..*current })).await
     }
 
     /// Waits until the step's targets are in the same place in two reads.
-    async fn find(&self, cue: &Cue<'_>, mut seen: Option<Arc<Sight>>) -> Result<(Arc<Sight>, Vec<Place>), Reply> {
-        if let Some(sight) = seen.take_if(|sight| cue.places(sight).is_ok_and(|places| places.is_empty())) {
+    async fn find(
+        &self,
+        current: &FlowStep<'_>,
+        mut seen: Option<Arc<Sight>>,
+    ) -> Result<(Arc<Sight>, Vec<Place>), Reply> {
+        if let Some(sight) = seen.take_if(|sight| current.places(sight).is_ok_and(|places| places.is_empty())) {
             return Ok((sight, Vec::new()));
         }
         let bounds = |sight: &Sight| {
-            cue.places(sight).ok()?.iter().map(|place| place.bounds(&sight.shown.screen)).collect::<Option<Vec<_>>>()
+            current
+                .places(sight)
+                .ok()?
+                .iter()
+                .map(|place| place.bounds(&sight.shown.screen))
+                .collect::<Option<Vec<_>>>()
         };
-        let (mut began, mut scroll, mut found_before) = (Instant::now(), cue.step.scroll, false);
+        let (mut began, mut scroll, mut found_before) = (Instant::now(), current.written.scroll, false);
         loop {
             if seen.is_some() {
                 pause(began).await;
@@ -231,15 +242,15 @@ impl Run {
             let read_at = Instant::now();
             let sight = self.glance(Freshness::Now).await?;
             let is_still = read_at.elapsed() >= SLOW_READ || seen.is_some_and(|seen| bounds(&seen) == bounds(&sight));
-            let is_late = began.elapsed() >= cue.step.timeout();
-            match cue.places(&sight) {
+            let is_late = began.elapsed() >= current.written.timeout();
+            match current.places(&sight) {
                 Ok(places) if is_still || places.is_empty() => return Ok((sight, places)),
                 Ok(_) if is_late && found_before => return Err(mismatch("The target does not hold still", &sight)),
                 Ok(_) => found_before = true,
                 Err(obstacle) => {
                     // A list that is still loading does not scroll yet.
-                    if let Some(first) = scroll.take_if(|_| cue.is_out_of_sight(&sight) && sight.may_scroll()) {
-                        (seen, began) = (Some(self.search(cue, first).await?), Instant::now());
+                    if let Some(first) = scroll.take_if(|_| current.is_out_of_sight(&sight) && sight.may_scroll()) {
+                        (seen, began) = (Some(self.search(current, first).await?), Instant::now());
                         continue;
                     }
                     if is_late {
@@ -252,7 +263,7 @@ impl Run {
     }
 
     /// Scrolls the main list to one end and then to the other, until the target shows.
-    async fn search(&self, cue: &Cue<'_>, first: Scroll) -> Result<Arc<Sight>, Reply> {
+    async fn search(&self, current: &FlowStep<'_>, first: Scroll) -> Result<Arc<Sight>, Reply> {
         // The page may still be arriving.
         let mut sight =
             self.unless_cut_short(self.shared.see(&self.task, super::settling(None), Ocr::WhereNeeded)).await?;
@@ -261,17 +272,15 @@ impl Run {
             Scroll::Up => [Direction::Down, Direction::Up],
         };
         for direction in fingers {
+            let mut still = 0;
             for _ in 0..MOST_SWIPES_EACH_WAY {
-                if !(sight.may_scroll() && cue.is_out_of_sight(&sight)) {
+                if !(sight.may_scroll() && current.is_out_of_sight(&sight)) {
                     return Ok(sight);
                 }
-                let swipe = Act::Scroll { direction, within: sight.main_list(), duration: SWIPE };
-                let reply = self.act_for(swipe, cue.intent, None).await?;
-                let Some(after) = reply.sight.clone().filter(|_| reply.status == Status::Settled) else {
-                    return Err(reply);
-                };
-                let before = std::mem::replace(&mut sight, after);
-                if before.refs == sight.refs {
+                let after = self.scroll(direction, sight.main_list(), Some(current.intent.into()), None).await?;
+                still = if has_moved(&sight, &after) { 0 } else { still + 1 };
+                sight = after;
+                if still == STILL_SWIPES {
                     break;
                 }
             }
@@ -280,17 +289,17 @@ impl Run {
     }
 
     /// After the step's input, waits for what it expects in place of the quiet window.
-    pub(super) async fn arrive(&self, reply: Reply, cue: &Cue<'_>, before: &Sight) -> Reply {
-        let unmet = |after: &Sight| cue.step.unmet(&before.shown.screen, &after.shown.screen, cue.values);
+    pub(super) async fn arrive(&self, reply: Reply, current: &FlowStep<'_>, before: &Sight) -> Reply {
+        let unmet = |after: &Sight| current.written.unmet(&before.shown.screen, &after.shown.screen, current.values);
         // What held before the step proves nothing. Typing shows at once, and its results only later.
-        let needs_quiet = unmet(before).is_none() || cue.is_last || cue.step.text.is_some();
+        let needs_quiet = unmet(before).is_none() || current.is_last || current.written.text.is_some();
         let arriving = async {
             let began = Instant::now();
             let mut sight = match needs_quiet {
                 true => self.shared.see(&self.task, super::settling(None), Ocr::WhereNeeded).await?,
                 false => self.glance(Freshness::Now).await?,
             };
-            while unmet(&sight).is_some() && began.elapsed() < cue.step.timeout() {
+            while unmet(&sight).is_some() && began.elapsed() < current.written.timeout() {
                 pause(began).await;
                 sight = self.glance(Freshness::Now).await?;
             }

@@ -115,6 +115,46 @@ async fn a_mismatch_stops_it_with_the_step_and_the_screen() {
 }
 
 #[tokio::test]
+async fn held_and_two_finger_steps_arrive_and_a_text_that_grows_too_long_is_refused() {
+    let rig = Rig::working_in(AppId::Calculator).await;
+    let steps = "[[step]]\nlong_press = '7'\n[[step]]\ndrag = '8'\nto = '3'\n[[step]]\npinch = 2.0";
+    assert_status(&rig.run(steps).await, "settled");
+    let inputs = rig.phone.inputs();
+    // A loaded computer may blur a hold, so the history tells what was sent.
+    assert!(matches!(inputs[..], [_, Input::Drag { .. } | Input::Swipe { .. }, Input::Pinch(_)]), "{inputs:?}");
+    let steps = rig.gateway.history().unwrap().show(TaskId(1)).unwrap().steps;
+    let sent: Vec<_> = steps.iter().map(|step| step.action.description.split([' ', '-']).next().unwrap()).collect();
+    assert_eq!(sent, ["Long", "Drag", "Pinch"]);
+
+    let swelling = format!("inputs.a = '{}'\n[[step]]\ntap = '{}'", "a".repeat(400_000), "{a}".repeat(200_000));
+    assert!(rig.run(&swelling).await.contains("longer than the limit"));
+}
+
+#[tokio::test]
+async fn a_wait_is_not_ended_by_a_toast_from_before_the_last_input() {
+    let rig = Rig::working_in(AppId::Calculator).await;
+    let steps = "[[step]]\ntap = '7'\n[[step]]\nwait_for = 'Saved'\ntimeout_ms = 60000\n\
+                 [[step]]\nwait_for = 'Saved'\ngone = true\ntimeout_ms = 60000\n\
+                 [[step]]\ntap = '8'\n[[step]]\nwait_for = 'Saved'\ntimeout_ms = 0";
+    let toasting = async {
+        eventually("the first tap", || (rig.taps() == 1).then_some(())).await;
+        rig.phone.edit(|phone| phone.show_toast("Saved"));
+    };
+    let (result, ()) = tokio::join!(rig.run(steps), toasting);
+    assert!(field(&result, "steps").starts_with("4 of 5 done") && result.contains("The wait ran out"), "{result}");
+}
+
+#[tokio::test]
+async fn reading_a_list_leaves_no_swipe_in_the_flow() {
+    let rig = Rig::working_in(AppId::Settings).await;
+    rig.step("phone_read_list", json!({ "max_screens": 2 })).await;
+    assert!(!rig.phone.inputs().is_empty());
+    rig.step("phone_key", json!({ "key": "home" })).await;
+    let file = rig.save().await;
+    assert!(file.contains("key = \"home\"") && !file.contains("swipe"), "{file}");
+}
+
+#[tokio::test]
 async fn a_switch_is_left_as_it_was_saved_and_a_handoff_is_the_persons_again() {
     let rig = Rig::working_in(AppId::Settings).await;
     rig.tap("Battery").await;
@@ -247,6 +287,25 @@ async fn a_phone_that_has_finished_is_not_started_again_while_another_waits() {
     assert_eq!(dishes(), [3, 2]);
 }
 
+#[tokio::test]
+async fn a_call_for_several_phones_goes_on_after_a_handoff() {
+    let rig = Rig::working_in(AppId::Lunchbox).await;
+    let source = "version = 1\n[[step]]\ntap = 'Add Lemonade'\n[[step]]\nhandoff = 'Look'";
+    let call = json!({ "name": "given", "source": source, "devices": ["PRACTICE01"] });
+    let calling = || rig.call("phone_flow", call.clone());
+    tokio::select! {
+        ended = calling() => assert!(!ended.starts_with("settled"), "{ended}"),
+        _ = rig.card() => {}
+    }
+    let hand_back = async {
+        rig.card().await;
+        rig.gateway.hand_back("PRACTICE01", None).unwrap();
+    };
+    let (result, ()) = tokio::join!(biased; calling(), hand_back);
+    assert!(!result.contains("user_took_over"), "{result}");
+    assert_eq!(rig.phone.apps().lunchbox.cart, [5]);
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn the_command_saves_a_flow_and_runs_it_on_two_phones_with_a_report() {
     let mut installed = Installed::new().await;
@@ -286,6 +345,31 @@ async fn the_command_saves_a_flow_and_runs_it_on_two_phones_with_a_report() {
     let both = to_the_end(both, |arguments| agent.call("phone_flow", arguments)).await;
     assert_status(&both, "settled");
     assert_eq!([other.front(), installed.phone.front()], [AppId::Lunchbox; 2]);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_run_after_a_killed_one_starts_anew_and_hides_the_secrets_of_all_its_flows() {
+    let installed = Installed::new().await;
+    installed.phone.open(AppId::Lunchbox);
+    let write = |name: &str, rest: &str| fs::write(installed.folder.path().join(name), format!("version = 1\n{rest}"));
+    let add = "inputs.dish = { required = true }\n[[step]]\ntap = 'Add {dish}'\n";
+    write("add.toml", &format!("{add}[[step]]\nwait_for = 'Pizza'\ntimeout_ms = 300000")).unwrap();
+    write("pay.toml", "[[step]]\ntap = 'Pay'\ntimeout_ms = 0").unwrap();
+    let run = ["flow", "run", "add.toml", "pay.toml", "--input", "dish=Lemonade"];
+    let mut killed = installed.command(&run).spawn().unwrap();
+    eventually("the first tap", || (installed.phone.apps().lunchbox.cart.len() == 1).then_some(())).await;
+    killed.kill().await.unwrap();
+    // Nothing shows when the gateway has noticed, but that it lets the next run have the phone.
+    installed.phone.edit(|phone| phone.apps.lunchbox.menu[0].name = "Pizza");
+    let said = loop {
+        let said = String::from_utf8(installed.run(&run).await.stdout).unwrap();
+        if !said.contains("lease_held") {
+            break said;
+        }
+    };
+    assert!(said.contains("ok    add") && said.contains("FAIL  pay"), "{said}");
+    assert!(said.contains("Add {dish}") && !said.contains("Lemonade"), "{said}");
+    assert_eq!(installed.phone.apps().lunchbox.cart, [5, 5]);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

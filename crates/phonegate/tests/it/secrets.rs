@@ -86,7 +86,7 @@ async fn planted_secrets_reach_no_result_log_or_file() {
             let is_bank =
                 |pixel: &&image::Rgb<u8>| pixel.0.iter().zip(bank).all(|(seen, bank)| seen.abs_diff(*bank) < 16);
             assert_eq!(picture.to_rgb8().pixels().filter(is_bank).count(), 0, "{} shows the bank", file.display());
-            pictures += 1;
+            pictures += usize::from(!file.starts_with(computer.home.join("exports")));
         }
     }
     // On a busy computer the next input overtakes a picture, so only the last step is sure of one.

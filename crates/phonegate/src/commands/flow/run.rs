@@ -95,6 +95,8 @@ async fn devices(home: &Home, options: &Run) -> Result<Vec<String>> {
 struct Runner<'a> {
     options: &'a Run,
     device: &'a str,
+    /// One flow's screen may show another's secret.
+    flows: &'a [Loaded],
     /// Its own, so that one phone's card holds up no other phone.
     client: Client,
     interrupted: &'a CancellationToken,
@@ -128,6 +130,8 @@ impl Runner<'_> {
     }
 
     async fn attempt(&self, flow: &Loaded) -> Result<(Verdict, String)> {
+        // A run that was killed has left its task, which this one would take up with its approvals and its result.
+        self.call("phone_release", json!({ "outcome": "failed" })).await?;
         let connected = self.call("phone_connect", json!({ "task": format!("Run the flow {}", flow.name) })).await?;
         if !connected.starts_with("settled") {
             return Ok((Verdict::NotStarted, connected));
@@ -160,7 +164,9 @@ impl Runner<'_> {
         let outcome = if verdict == Verdict::Passed { "done" } else { "failed" };
         // A task that never began, or that the person stopped, has nothing to end.
         let _ = self.call("phone_release", json!({ "outcome": outcome })).await;
-        for (name, value) in flow.inputs.iter().filter(|(name, value)| flow.secrets.contains(name) && value.len() > 2) {
+        let secrets =
+            self.flows.iter().flat_map(|flow| flow.inputs.iter().filter(|(name, _)| flow.secrets.contains(name)));
+        for (name, value) in secrets.filter(|(_, value)| value.len() > 2) {
             let escaped = quoted(value);
             result = result.replace(&escaped[1..escaped.len() - 1], &format!("{{{name}}}"));
         }
@@ -181,8 +187,13 @@ async fn run_all(home: &Home, options: &Run) -> Result<Vec<Outcome>> {
         interrupt.cancel();
     });
     let on_one = async |device: &String| {
-        let runner =
-            Runner { options, device, client: Client::connect_or_start(home).await?, interrupted: &interrupted };
+        let runner = Runner {
+            options,
+            device,
+            flows: &flows,
+            client: Client::connect_or_start(home).await?,
+            interrupted: &interrupted,
+        };
         let mut outcomes = Vec::new();
         for flow in &flows {
             let outcome = runner.run(flow).await;

@@ -1,4 +1,4 @@
-//! Unguessable ids, and the tokens that agents show over HTTP.
+//! The tokens that agents show over HTTP.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -14,11 +14,6 @@ use sha2::{Digest, Sha256};
 use crate::files;
 
 const VERSION: u32 = 1;
-
-/// Short, since a model repeats it. It is good only for the caller that it was given to.
-pub(crate) fn short_id() -> String {
-    format!("a{:08x}", rand::random::<u32>())
-}
 
 fn digest(token: &str) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(token))
