@@ -57,7 +57,7 @@ pub enum Command {
         #[command(flatten)]
         listing: Listing,
     },
-    /// Try what a phone can do, with timings, and change nothing on it
+    /// Try what a phone can do, with timings, in harmless steps
     Selftest(crate::commands::Selftest),
     /// Add an Android phone over Wi-Fi: by QR code, or with --code or an address
     Pair(Pair),
