@@ -124,7 +124,7 @@ async fn held_and_two_finger_steps_arrive_and_a_text_that_grows_too_long_is_refu
     assert!(matches!(inputs[..], [_, Input::Drag { .. } | Input::Swipe { .. }, Input::Pinch(_)]), "{inputs:?}");
     let steps = rig.gateway.history().unwrap().show(TaskId(1)).unwrap().steps;
     let sent: Vec<_> = steps.iter().map(|step| step.action.description.split([' ', '-']).next().unwrap()).collect();
-    assert_eq!(sent, ["Long", "Drag", "Pinch"]);
+    assert_eq!(sent, ["Long", "Drag", "Zoom"]);
 
     let swelling = format!("inputs.a = '{}'\n[[step]]\ntap = '{}'", "a".repeat(400_000), "{a}".repeat(200_000));
     assert!(rig.run(&swelling).await.contains("longer than the limit"));
