@@ -37,10 +37,10 @@ pub(super) struct Grip<'a> {
 
 impl Grip<'_> {
     /// Input has arrived if the phone confirmed it while the video still ran.
-    pub fn check_arrival(&self, flushed: apple::Result<()>) -> Result<()> {
+    pub async fn check_arrival(&self, flushed: apple::Result<()>) -> Result<()> {
         // A phone that stalls may end the video without a word, so the next input starts it anew.
         flushed.inspect_err(|_| self.stream.over.cancel()).map_err(cut_off)?;
-        if self.stream.claim() { Ok(()) } else { Err(stream_ended()) }
+        if self.stream.still_runs().await { Ok(()) } else { Err(stream_ended()) }
     }
 }
 
@@ -135,7 +135,7 @@ impl NativeDevice {
         hand.lift_all().await;
         let flushed = hand.flush().await;
         self.note_input();
-        let arrived = grip.check_arrival(flushed);
+        let arrived = grip.check_arrival(flushed).await;
         if arrived.is_err() {
             grip.hand.doubt();
         }
@@ -153,7 +153,7 @@ impl NativeDevice {
         let mut keyboard = self.keyboard(cancelled).await?;
         let pressed = keyboard.press(code).await.and(keyboard.flush().await);
         self.note_input();
-        grip.check_arrival(pressed).map(|()| Acted::default())
+        grip.check_arrival(pressed).await.map(|()| Acted::default())
     }
 
     async fn go_home(&self, cancelled: &CancellationToken) -> Result<Acted> {
@@ -163,7 +163,7 @@ impl NativeDevice {
         // The button's service answers nothing, so the touchscreen's has to show that the phone is listening.
         let pressed = grip.hand.press_home().await.and(grip.hand.flush().await);
         self.note_input();
-        pressed.map_err(cut_off)?;
+        grip.check_arrival(pressed).await?;
         if !grip.displays.several || grip.stream.moves_after(began, ECHO_PATIENCE).await {
             return Ok(Acted::default());
         }

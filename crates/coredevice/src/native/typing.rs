@@ -95,7 +95,7 @@ impl NativeDevice {
             Ok(())
         };
         let written = writing.await;
-        let arrived = grip.check_arrival(typist.keyboard.flush().await);
+        let arrived = grip.check_arrival(typist.keyboard.flush().await).await;
         let written = if typist.touched { written.and(arrived) } else { written };
         let notes = typist.notes.join(" ");
         match written.map_err(|error| in_doubt_if(typist.touched, error)) {

@@ -8,7 +8,7 @@ use phonegate_apple::xpc::{Fields, Object};
 use phonegate_apple::{Error, Request, Result, Udp, Xpc, within, xpc};
 use phonegate_driver::{VideoConfig, VideoHub, VideoPacket};
 use phonegate_screen::Size;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -46,6 +46,7 @@ pub(crate) struct Stream {
     asked_for: String,
     began: Instant,
     used: Mutex<Instant>,
+    heard: Notify,
 }
 
 /// Runs a [`Stream`].
@@ -69,6 +70,13 @@ impl Stream {
         let mut used = self.used.lock();
         *used = Instant::now();
         !self.over.is_cancelled()
+    }
+
+    /// The phone can end a stream without a word, so only its next datagram shows that this one runs.
+    /// A still screen sends one every second.
+    pub async fn still_runs(&self) -> bool {
+        self.over.run_until_cancelled(self.heard.notified()).await;
+        self.claim()
     }
 
     pub async fn until_it_takes_input(&self) {
@@ -121,8 +129,8 @@ impl Receiver {
         };
         let (began, asked_for) = (Instant::now(), displays.in_use.key());
         let (status, watched) = watch::channel(Status { size: None, moved: began, current: false });
-        let stream =
-            Stream { hub: VideoHub::default(), status: watched, over, asked_for, began, used: Mutex::new(began) };
+        let (used, heard) = (Mutex::new(began), Notify::new());
+        let stream = Stream { hub: VideoHub::default(), status: watched, over, asked_for, began, used, heard };
         Ok(Self {
             stream: Arc::new(stream),
             status,
@@ -176,6 +184,7 @@ impl Receiver {
                     let (datagram, port) = received?;
                     self.phones_port.get_or_insert(port);
                     self.reception.receive(&datagram, Instant::now());
+                    self.stream.heard.notify_waiters();
                     tokio::task::coop::consume_budget().await;
                 }
                 () = self.stream.hub.key_frame_wanted() => self.reception.want_key_frame(),

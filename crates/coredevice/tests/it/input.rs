@@ -107,6 +107,22 @@ async fn a_touch_that_the_phone_does_not_confirm_is_uncertain_and_does_not_run_i
 }
 
 #[tokio::test]
+async fn input_after_the_video_ended_without_a_word_is_uncertain() {
+    let _clock = steady();
+    let rig = native(with(&[])).await;
+    let tap = || Action::Tap { at: Point::new(100, 1000), long_press: false };
+    // The practice phone takes the Home button without video. Whether a real one does is not known.
+    for (action, arrivals) in [(tap(), 0), (Action::Key(Key::Enter), 0), (Action::Key(Key::Home), 1)] {
+        rig.act(tap()).await.unwrap();
+        let received = rig.phone.inputs().len();
+        rig.phone.end_streams();
+        let result = rig.act(action).await;
+        assert!(matches!(&result, Err(Error::Uncertain(why)) if why.contains("video ended")), "{result:?}");
+        assert_eq!(rig.phone.inputs().len(), received + arrivals);
+    }
+}
+
+#[tokio::test]
 async fn taps_land_on_a_turned_iphone_and_ipad() {
     let _clock = steady();
     let turn = async |config: Config| {
