@@ -38,9 +38,13 @@ pub(super) struct Grip<'a> {
 impl Grip<'_> {
     /// Input has arrived if the phone confirmed it while the video still ran.
     pub async fn check_arrival(&self, flushed: apple::Result<()>) -> Result<()> {
-        // A phone that stalls may end the video without a word, so the next input starts it anew.
-        flushed.inspect_err(|_| self.stream.over.cancel()).map_err(cut_off)?;
+        self.check_flush(flushed)?;
         if self.stream.still_runs().await { Ok(()) } else { Err(stream_ended()) }
+    }
+
+    /// A phone that stalls may end the video without a word, so the next input starts it anew.
+    pub fn check_flush(&self, flushed: apple::Result<()>) -> Result<()> {
+        flushed.inspect_err(|_| self.stream.over.cancel()).map_err(cut_off)
     }
 }
 

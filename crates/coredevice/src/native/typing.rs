@@ -94,9 +94,14 @@ impl NativeDevice {
             }
             Ok(())
         };
-        let written = writing.await;
-        let arrived = grip.check_arrival(typist.keyboard.flush().await).await;
-        let written = if typist.touched { written.and(arrived) } else { written };
+        let mut written = writing.await;
+        let flushed = typist.keyboard.flush().await;
+        if typist.touched {
+            written = written.and(grip.check_arrival(flushed).await);
+        } else {
+            // Nothing was sent that could have been lost.
+            let _ = grip.check_flush(flushed);
+        }
         let notes = typist.notes.join(" ");
         match written.map_err(|error| in_doubt_if(typist.touched, error)) {
             Ok(()) => Ok(Acted { note: Some(notes).filter(|notes| !notes.is_empty()), ..Acted::default() }),
