@@ -3,6 +3,7 @@
 
 mod approvals;
 mod control;
+mod flows;
 mod keypads;
 mod random;
 mod support;

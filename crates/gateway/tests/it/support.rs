@@ -35,6 +35,8 @@ pub struct Shop {
     /// A keypad below the buttons, and whether pictures show it.
     pub keypad: Option<bool>,
     pub pictures: usize,
+    /// The buttons move in this many more reads.
+    pub restless_reads: i32,
     /// What each input landed on: "more", "pay" or "other".
     pub inputs: Vec<&'static str>,
 }
@@ -113,12 +115,13 @@ impl Device for Handset {
     async fn read(&self, _: Freshness) -> Result<Screen> {
         let hangs = self.shop()?.hangs;
         sleep(if hangs { seconds(3600) } else { Duration::from_millis(30) }).await;
-        let shop = self.shop()?;
+        let mut shop = self.shop()?;
+        shop.restless_reads = (shop.restless_reads - 1).max(0);
         let button = |row: i32, label: String| Element {
             role: Role::Button,
             label,
             states: States::CLICKABLE,
-            bounds: Rect::new(0, row * 100, 400, row * 100 + 100),
+            bounds: Rect::new(shop.restless_reads % 50, row * 100, 400, row * 100 + 100),
             id: format!("row{row}"),
             path: row.unsigned_abs().into(),
             app: "example.shop".into(),
