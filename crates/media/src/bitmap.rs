@@ -19,7 +19,7 @@ pub const MAX_PIXELS: u64 = 40_000_000;
 const FLAT_SLACK: u8 = 10;
 
 /// Rows of 8-bit RGB, never empty and always within the limits.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Bitmap {
     size: Size,
     rgb: Vec<u8>,

@@ -22,7 +22,7 @@ pub(super) async fn film(slot: Slot, hub: Arc<VideoHub>, mut state: Receiver<Sta
         }
         gives_up
     };
-    let mut encoder = VideoEncoder::default();
+    let (mut encoder, mut encoded) = (VideoEncoder::default(), Instant::now());
     let (mut filmed, mut last_time, mut key) = (None, None::<Instant>, false);
     while !give_up(&|| hub.viewers() > 0) {
         let seen = state.borrow_and_update().seen.clone();
@@ -32,7 +32,9 @@ pub(super) async fn film(slot: Slot, hub: Arc<VideoHub>, mut state: Receiver<Sta
             let encoding = tokio::task::spawn_blocking(move || (encoder.encode(&seen.bitmap, time, key), encoder));
             let Ok((Ok(packet), used)) = encoding.await else { break };
             packet.into_iter().for_each(|packet| hub.publish(packet));
-            (encoder, key) = (used, false);
+            (encoder, key, encoded) = (used, false, Instant::now());
+        } else if encoded.elapsed() >= VideoEncoder::REST_AFTER {
+            encoder.rest();
         }
         tokio::select! {
             changed = state.changed() => if changed.is_err() { break },

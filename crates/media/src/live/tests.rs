@@ -92,3 +92,15 @@ async fn video_runs_only_while_it_is_viewed_and_ends_with_the_camera() {
     while feed.next().await.is_some() {}
     assert!(matches!(live.video().await, Err(Error::Offline(_))));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_encoder_rests_while_the_screen_is_still() {
+    let (live, _) = filming(|ms| picture(Rect::new(0, 0, 50, 10 + (ms.min(300) + (ms - 5000).clamp(0, 1500)) / 100)));
+    let mut feed = live.video().await.unwrap();
+    let mut keys = Vec::new();
+    while let Ok(Some(packet)) = timeout(Duration::from_secs(10), feed.next()).await {
+        keys.push((packet.pts >= Duration::from_secs(4), packet.key));
+    }
+    keys.dedup();
+    assert_eq!(keys, [(false, true), (false, false), (true, true), (true, false)]);
+}

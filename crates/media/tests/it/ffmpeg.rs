@@ -41,6 +41,14 @@ pub fn probe(file: &Path, entries: &str) -> Vec<String> {
     String::from_utf8(output).unwrap().split_whitespace().map(str::to_owned).collect()
 }
 
+/// Each value that the video's headers give to this field of the standard.
+pub fn header_values(file: &Path, field: &str) -> Vec<String> {
+    let arguments = "-c copy -bsf:v trace_headers -f null -".split(' ');
+    let log = Command::new("ffmpeg").arg("-i").arg(file).args(arguments).output().unwrap().stderr;
+    let log = String::from_utf8(log).unwrap();
+    log.lines().filter(|line| line.contains(field)).filter_map(|line| Some(line.rsplit_once(" = ")?.1.into())).collect()
+}
+
 /// Every frame of a file as RGB, one after another.
 pub fn frames(file: &Path) -> Vec<u8> {
     run("ffmpeg", Some(file), "-fps_mode passthrough -enc_time_base 1/1000 -f rawvideo -pix_fmt rgb24 -")

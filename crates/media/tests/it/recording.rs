@@ -9,7 +9,7 @@ use phonegate_media::{
 use phonegate_screen::Size;
 use tokio::time::Instant;
 
-use crate::{ffmpeg, ms, plain};
+use crate::{difference, ffmpeg, ms, plain};
 
 fn wall(millis: i64) -> Timestamp {
     Timestamp::from_millisecond(1_800_000_000_000 + millis).unwrap()
@@ -105,6 +105,29 @@ fn a_moment_maps_to_its_part_across_turns_and_gaps() {
     for (at, part, offset_ms, gap) in places {
         assert_eq!(recording.locate(wall(at)), Some(Position { part, offset_ms, gap }));
     }
+}
+
+#[test]
+fn an_encoder_that_rests_goes_on_in_the_same_file() {
+    if ffmpeg::is_missing() {
+        return;
+    }
+    let (folder, start) = (tempfile::tempdir().unwrap(), Instant::now());
+    let (mut encoder, mut recorder) = (VideoEncoder::default(), Recorder::new(folder.path(), start, wall(0)));
+    let pictures = [30, 90, 150, 210].map(|grey| plain(Size::new(32, 32), [grey; 3]));
+    for (at, picture) in (0..).step_by(3000).zip(&pictures) {
+        recorder.write(encoder.encode(picture, start + ms(at), false).unwrap().map(Passed::Packet)).unwrap();
+        encoder.rest();
+        assert!(encoder.encode(picture, start + ms(at + 1), false).unwrap().is_none());
+    }
+    assert_eq!(recorder.finish(start + ms(10_000)).unwrap().unwrap().parts.len(), 1);
+
+    let file = folder.path().join("video-1.mp4");
+    assert_eq!(ffmpeg::probe(&file, "packet=pts_time"), ["0.000000", "3.000000", "6.000000", "9.000000"]);
+    let expected: Vec<u8> = pictures.iter().flat_map(|picture| picture.rgb()).copied().collect();
+    assert!(difference(&ffmpeg::frames(&file), &expected) < 6.0);
+    let ids = ffmpeg::header_values(&file, "idr_pic_id");
+    assert!(ids.len() == 4 && ids.windows(2).all(|pair| pair[0] != pair[1]), "{ids:?}");
 }
 
 #[test]

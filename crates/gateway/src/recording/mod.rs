@@ -1,16 +1,19 @@
 //! A task's recording: the phone's own video where it has any, and else the steps' pictures.
 
+mod writer;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use phonegate_driver::{Error, Freshness, Picture, VideoFeed};
-use phonegate_media::{Bitmap, Gate, GateLimits, Passed, Recorder, VideoEncoder};
+use phonegate_media::{Gate, GateLimits, Passed, Recorder};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior};
 
+use self::writer::Material;
 use crate::gateway::Shared;
 use crate::ocr::Ocr;
 use crate::sight::Look;
@@ -42,15 +45,10 @@ pub(crate) enum Cue {
     },
 }
 
-enum Material {
-    Video(Vec<Passed>),
-    Still(Picture, Instant),
-}
-
 pub(crate) async fn record(shared: Arc<Shared>, task: Arc<Task>, folder: PathBuf, mut cues: mpsc::Receiver<Cue>) {
     let (material, queue) = mpsc::channel(64);
     let recorder = Recorder::new(folder, Instant::now(), Timestamp::now());
-    let writer = tokio::task::spawn_blocking(move || write(recorder, queue));
+    let writer = tokio::spawn(writer::write(recorder, queue));
     let opening = async {
         shared.tell_driver(&task.phone).await;
         task.phone.device().await?.video().await
@@ -81,20 +79,6 @@ pub(crate) async fn record(shared: Arc<Shared>, task: Arc<Task>, folder: PathBuf
     if let Ok(Err(error)) = writer.await {
         tracing::warn!("the recording of task {} is incomplete: {error}", task.id);
     }
-}
-
-fn write(mut recorder: Recorder, mut queue: mpsc::Receiver<Material>) -> phonegate_media::Result<()> {
-    let mut encoder = VideoEncoder::default();
-    while let Some(material) = queue.blocking_recv() {
-        match material {
-            Material::Video(passed) => recorder.write(passed)?,
-            Material::Still(picture, taken) => {
-                let packet = encoder.encode(&Bitmap::decode(&picture.bytes)?, taken, recorder.wants_key_frame())?;
-                recorder.write(packet.map(Passed::Packet))?;
-            }
-        }
-    }
-    recorder.finish(Instant::now()).map(drop)
 }
 
 /// Waits out a pause, a takeover or a dropped connection. `None` when the phone has no video to give.
