@@ -55,7 +55,7 @@ pub(crate) struct Shared {
 impl Gateway {
     /// Needs a Tokio runtime.
     pub fn start(options: Options) -> Self {
-        heap::keep_large_blocks_apart();
+        heap::keep_compact();
         options.home.clear_arriving();
         let changed = watch::Sender::new(());
         let shared = Arc::new(Shared {

@@ -6,6 +6,7 @@ mod glibc {
     use std::ffi::c_int;
 
     pub const M_MMAP_THRESHOLD: c_int = -3;
+    pub const M_ARENA_MAX: c_int = -8;
 
     #[expect(unsafe_code, reason = "they take plain numbers, and do their own locking")]
     unsafe extern "C" {
@@ -14,11 +15,15 @@ mod glibc {
     }
 }
 
-/// Blocks of 128 KiB and more take memory only where they are written, and go back as they are freed. That
-/// has to cover a tunnel's socket buffers, which are mostly unused, and come and go with each connection.
-pub(crate) fn keep_large_blocks_apart() {
+pub(crate) fn keep_compact() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    glibc::mallopt(glibc::M_MMAP_THRESHOLD, 128 << 10);
+    {
+        // Larger blocks take memory only where they are written, and go back as they are freed. That has to
+        // cover a tunnel's socket buffers, which are mostly unused, and come and go with each connection.
+        glibc::mallopt(glibc::M_MMAP_THRESHOLD, 128 << 10);
+        // A heap cannot use another's gaps, and blocking work moves from thread to thread.
+        glibc::mallopt(glibc::M_ARENA_MAX, 2);
+    }
 }
 
 /// For the small ones.
