@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use phonegate_driver::{Error, Framing, Picture, Result};
+use phonegate_screen::Size;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep_until, timeout_at};
 
@@ -16,6 +17,8 @@ const IDLE_PACE: Duration = Duration::from_secs(1);
 const BUSY_FOR: Duration = Duration::from_secs(2);
 const FAILURES_IN_A_ROW: u32 = 3;
 const TURNED_QUALITY: u8 = 90;
+/// A larger picture is halved.
+const MAX_VIDEO_SIDE: u32 = 1600;
 
 #[derive(Clone)]
 pub struct Shot {
@@ -32,7 +35,17 @@ impl Shot {
         if self.turns == 0 { Ok(self.picture) } else { self.bitmap()?.to_jpeg(TURNED_QUALITY) }
     }
 
-    pub(super) fn bitmap(&self) -> crate::Result<Bitmap> {
+    /// Upright, and no larger than video needs.
+    pub(super) fn for_video(&self) -> crate::Result<Bitmap> {
+        let bitmap = self.bitmap()?;
+        let Size { width, height } = bitmap.size();
+        if width.max(height) <= MAX_VIDEO_SIDE {
+            return Ok(bitmap);
+        }
+        bitmap.scaled(Size::new((width / 4 * 2).max(2), (height / 4 * 2).max(2)))
+    }
+
+    fn bitmap(&self) -> crate::Result<Bitmap> {
         Bitmap::decode(&self.picture.bytes)?.framed(Framing { visible: None, turns: self.turns })
     }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phonegate_driver::VideoHub;
+use phonegate_driver::{VideoHub, VideoPacket};
 use tokio::sync::watch::Receiver;
 use tokio::time::{Instant, sleep};
 
-use super::{IDLE_CHECK, Slot, State, lock};
-use crate::VideoEncoder;
+use super::{IDLE_CHECK, Seen, Slot, State, lock};
+use crate::{Result, VideoEncoder};
 
 const LEAST_STEP: Duration = Duration::from_millis(1);
 
@@ -29,7 +29,7 @@ pub(super) async fn film(slot: Slot, hub: Arc<VideoHub>, mut state: Receiver<Sta
         if let Some(seen) = seen.filter(|seen| key || filmed != Some(seen.changed)) {
             let time = last_time.map_or(seen.shot.taken, |last| seen.shot.taken.max(last + LEAST_STEP));
             (filmed, last_time) = (Some(seen.changed), Some(time));
-            let encoding = tokio::task::spawn_blocking(move || (encoder.encode(&seen.bitmap, time, key), encoder));
+            let encoding = tokio::task::spawn_blocking(move || (encode(&mut encoder, seen, time, key), encoder));
             let Ok((Ok(packet), used)) = encoding.await else { break };
             packet.into_iter().for_each(|packet| hub.publish(packet));
             (encoder, key, encoded) = (used, false, Instant::now());
@@ -43,4 +43,9 @@ pub(super) async fn film(slot: Slot, hub: Arc<VideoHub>, mut state: Receiver<Sta
         }
     }
     give_up(&|| false);
+}
+
+fn encode(encoder: &mut VideoEncoder, seen: Seen, time: Instant, key: bool) -> Result<Option<VideoPacket>> {
+    let bitmap = seen.bitmap.map_or_else(|| seen.shot.for_video().map(Arc::new), Ok)?;
+    encoder.encode(&bitmap, time, key)
 }

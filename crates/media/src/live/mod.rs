@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use phonegate_driver::{Error, Picture, Result, VideoFeed, VideoHub};
-use phonegate_screen::Rect;
 use tokio::sync::watch::{Receiver, Sender};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -29,20 +28,14 @@ const RECENT: Duration = Duration::from_millis(400);
 #[derive(Clone)]
 struct Seen {
     shot: Shot,
-    /// Upright, and no larger than video needs.
-    bitmap: Arc<Bitmap>,
+    /// Only of a picture that came while there was video to make of it.
+    bitmap: Option<Arc<Bitmap>>,
+    /// An app that hides itself from captures gives the same picture whatever it does.
+    is_blank: bool,
     /// When a picture last differed at all.
     changed: Instant,
     /// When one last differed by more than a blinking cursor.
     moved: Instant,
-}
-
-impl Seen {
-    /// An app that hides itself from captures gives the same picture whatever it does.
-    fn is_blank(&self) -> bool {
-        let whole = self.bitmap.size().rect();
-        self.bitmap.is_flat(Rect { top: whole.bottom / 10, bottom: whole.bottom - whole.bottom / 10, ..whole })
-    }
 }
 
 #[derive(Clone, Default)]
@@ -115,7 +108,7 @@ impl LivePicture {
 
     /// Whether pictures have been coming since `then`, up to now, and all were the same.
     pub fn unchanged_since(&self, then: Instant) -> bool {
-        let is_same = |seen: &Seen| seen.changed <= then && seen.shot.taken.elapsed() <= RECENT && !seen.is_blank();
+        let is_same = |seen: &Seen| seen.changed <= then && seen.shot.taken.elapsed() <= RECENT && !seen.is_blank;
         lock(&self.slot).as_ref().is_some_and(|run| run.state.borrow().seen.as_ref().is_some_and(is_same))
     }
 
@@ -157,9 +150,10 @@ async fn run(
             sleep(IDLE_CHECK).await;
         }
     };
+    let is_filmed = || lock(&slot).as_ref().is_some_and(|run| run.hub.is_some());
     let failure = tokio::select! {
         failure = camera.run(&lens) => failure,
-        failure = motion::follow(shots, &state) => failure,
+        failure = motion::follow(shots, &state, is_filmed) => failure,
         () = unneeded => return,
         () = stop.cancelled() => return,
     };

@@ -7,7 +7,7 @@ use phonegate_screen::Screen;
 use tokio::sync::watch::Receiver;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
-use super::{Seen, Shot, State};
+use super::{Shot, State};
 
 const QUIET: Duration = Duration::from_millis(250);
 /// An app may take this long to start responding to an input.
@@ -80,7 +80,7 @@ impl Watch {
             let now = Instant::now();
             match reading.take() {
                 Some(last) if moved <= last.began && is_still => {
-                    let is_blank = self.state.borrow().seen.as_ref().is_some_and(Seen::is_blank);
+                    let is_blank = self.state.borrow().seen.as_ref().is_some_and(|seen| seen.is_blank);
                     return if is_blank {
                         reread(Some(last), quiet, earliest, limit, read).await
                     } else {
