@@ -25,7 +25,7 @@ const SEND_PATIENCE: Duration = Duration::from_secs(30);
 const FILE_PATIENCE: Duration = Duration::from_secs(90);
 const FAREWELL: Duration = Duration::from_secs(1);
 const QUEUE: usize = 16;
-const READ_SIZE: usize = 64 << 10;
+const READ_SIZE: usize = 16 << 10;
 
 /// A connection to one service. A task of its own moves the bytes, so any call may be dropped:
 /// a message goes out whole or not at all, and none that comes in is torn.
