@@ -99,7 +99,7 @@ impl NativeDevice {
         if typist.touched {
             written = written.and(grip.check_arrival(flushed).await);
         } else {
-            // Nothing was sent that could have been lost.
+            // The field is as it was, so there is no arrival to wait for.
             let _ = grip.check_flush(flushed);
         }
         let notes = typist.notes.join(" ");
