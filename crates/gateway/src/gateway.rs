@@ -16,7 +16,7 @@ use crate::person::Touch;
 use crate::phones::Phones;
 use crate::settings::Settings;
 use crate::tasks::Tasks;
-use crate::{Home, Tokens, heap, upkeep};
+use crate::{Home, Tokens, upkeep};
 
 /// Renders a task as one HTML page, for `phone_release {export}`.
 pub type ReportWriter = Box<dyn Fn(&History, TaskId) -> phonegate_history::Result<String> + Send + Sync>;
@@ -55,7 +55,6 @@ pub(crate) struct Shared {
 impl Gateway {
     /// Needs a Tokio runtime.
     pub fn start(options: Options) -> Self {
-        heap::keep_compact();
         options.home.clear_arriving();
         let changed = watch::Sender::new(());
         let shared = Arc::new(Shared {

@@ -15,7 +15,8 @@ mod glibc {
     }
 }
 
-pub(crate) fn keep_compact() {
+/// Call it before any thread starts, since a thread keeps the heap that it first got.
+pub fn keep_heap_compact() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         // Larger blocks take memory only where they are written, and go back as they are freed. That has to

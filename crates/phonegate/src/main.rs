@@ -42,6 +42,7 @@ fn run(command: Command) -> Result<ExitCode> {
     let runtime = if matches!(command, Command::Mcp | Command::Call(_)) {
         runtime::Builder::new_current_thread().enable_all().build()?
     } else {
+        phonegate_gateway::keep_heap_compact();
         let workers = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, MAX_WORKERS);
         runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?
     };
