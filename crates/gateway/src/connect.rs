@@ -110,7 +110,10 @@ impl Shared {
     }
 
     async fn choose_phone(&self, wanted: Option<&str>) -> Result<Arc<Phone>, Reply> {
-        self.phones.refresh().await;
+        match wanted.and_then(|id| self.phones.get(id)) {
+            Some(known) => self.phones.refresh_only(&known.provider).await,
+            None => self.phones.refresh().await,
+        }
         let policy = self.settings.policy()?;
         let mut phones = self.phones.offered(&policy);
         if phones.is_empty() {

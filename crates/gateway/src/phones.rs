@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
@@ -104,8 +104,9 @@ impl Phone {
 
 struct Source {
     provider: Arc<dyn Provider>,
-    /// Held through a listing, so that an older answer cannot overwrite a newer one.
-    listing: tokio::sync::Mutex<()>,
+    listings_begun: AtomicU64,
+    /// The number of the last that ended. Held through a listing, so that an older answer cannot overwrite a newer one.
+    last_listing: tokio::sync::Mutex<u64>,
     failure: Mutex<Option<Error>>,
 }
 
@@ -117,7 +118,12 @@ pub(crate) struct Phones {
 
 impl Phones {
     pub fn new(providers: Vec<Arc<dyn Provider>>, changed: watch::Sender<()>) -> Self {
-        let source = |provider| Source { provider, listing: tokio::sync::Mutex::default(), failure: Mutex::default() };
+        let source = |provider| Source {
+            provider,
+            listings_begun: AtomicU64::default(),
+            last_listing: tokio::sync::Mutex::default(),
+            failure: Mutex::default(),
+        };
         Self { sources: providers.into_iter().map(source).collect(), known: Mutex::default(), changed }
     }
 
@@ -157,9 +163,23 @@ impl Phones {
         join_all(self.sources.iter().map(|source| self.list(source))).await;
     }
 
+    /// So that a provider that is stuck holds up no other's phones.
+    pub async fn refresh_only(&self, provider: &Arc<dyn Provider>) {
+        if let Some(source) = self.sources.iter().find(|source| Arc::ptr_eq(&source.provider, provider)) {
+            self.list(source).await;
+        }
+    }
+
+    /// Those who wait share the next listing, so that slow ones do not add up.
     async fn list(&self, source: &Source) {
-        let _listing = source.listing.lock().await;
+        let too_early = source.listings_begun.load(Ordering::SeqCst);
+        let mut last_listing = source.last_listing.lock().await;
+        if *last_listing > too_early {
+            return;
+        }
+        let number = source.listings_begun.fetch_add(1, Ordering::SeqCst) + 1;
         let listed = source.provider.list().await;
+        *last_listing = number;
         let failure = listed.as_ref().err().cloned();
         let mut changed = std::mem::replace(&mut *source.failure.lock(), failure.clone()) != failure;
         let mut listed: BTreeMap<String, DeviceInfo> =

@@ -21,10 +21,10 @@ const RETENTION_PERIOD: Duration = Duration::from_secs(600);
 
 pub(crate) fn start(shared: &Arc<Shared>) {
     for provider in shared.phones.providers() {
-        let mut changes = provider.changes();
+        let (mut changes, provider) = (provider.changes(), provider.clone());
         until_shutdown(shared, async move |shared| {
             loop {
-                shared.phones.refresh().await;
+                shared.phones.refresh_only(&provider).await;
                 if changes.changed().await.is_err() {
                     return;
                 }

@@ -30,6 +30,8 @@ pub struct Shop {
     pub unplugged: bool,
     pub locked: bool,
     pub hangs: bool,
+    /// As when an adb server is stuck.
+    pub lists_slowly: bool,
     pub agent_working: bool,
     pub rotation: u8,
     /// A keypad below the buttons, and whether pictures show it.
@@ -75,6 +77,9 @@ impl Provider for Phone {
     }
 
     async fn list(&self) -> Result<Vec<DeviceInfo>> {
+        if self.shop.lock().lists_slowly {
+            sleep(seconds(10)).await;
+        }
         let info = DeviceInfo {
             id: self.id.into(),
             name: self.id.into(),

@@ -154,3 +154,19 @@ async fn a_long_transfer_tells_its_progress_and_has_no_name_until_it_is_whole() 
     assert_status(&ada.call("phone_files", pull).await, "settled");
     assert_eq!((std::fs::read_to_string(file).unwrap(), rig.phone.inputs().len()), ("whole".into(), 1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn slow_listings_do_not_add_up_or_delay_another_providers_phone() {
+    let rig = Rig::new(CONFIG);
+    rig.gateway.fresh_overview().await;
+    rig.spare.edit(|shop| (shop.lists_slowly, shop.unplugged) = (true, false));
+    let began = Instant::now();
+    let listings: Vec<_> = (0..20).map(|_| rig.agent("bob").start("phone_devices", json!({}))).collect();
+
+    assert_status(&rig.agent("ada").call("phone_connect", json!({ "task": "Shop", "device": "one" })).await, "settled");
+    assert!(began.elapsed() < seconds(1));
+    for listing in listings {
+        assert!(listing.await.unwrap().contains("two"));
+    }
+    assert!(began.elapsed() < seconds(21));
+}
