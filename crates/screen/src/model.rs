@@ -61,6 +61,12 @@ bitflags::bitflags! {
         const NOT_IN_SCREENSHOT = 1 << 8;
         /// Inside a scrolling container. Set by [`crate::elements`].
         const IN_LIST = 1 << 9;
+        /// The phone says that it scrolls left and right. With neither axis, the phone did not say.
+        const SCROLLS_SIDEWAYS = 1 << 10;
+        const SCROLLS_VERTICALLY = 1 << 11;
+        /// The phone says that it can scroll further toward its start. With neither end, the phone did not say.
+        const MORE_BEFORE = 1 << 12;
+        const MORE_AFTER = 1 << 13;
     }
 }
 

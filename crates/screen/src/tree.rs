@@ -22,6 +22,8 @@ pub struct Node {
     pub id: String,
     pub states: States,
     pub bounds: Rect,
+    /// Among its siblings, a higher one is drawn later and takes touches first. 0 where the phone does not say.
+    pub drawing_order: u32,
     pub handle: Option<u64>,
 }
 

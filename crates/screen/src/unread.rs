@@ -21,6 +21,9 @@ pub struct Unread {
     /// The tree leaves out what scrolls, so only a swipe tells whether the page does.
     #[serde(default)]
     pub lists: bool,
+    /// The tree was cut short or not given, so more may be on the screen than the elements say.
+    #[serde(default)]
+    pub partial: bool,
 }
 
 impl Unread {

@@ -95,8 +95,13 @@ fn header(screen: &Screen, space: AgentSpace) -> String {
         name => format!("{} ({id})", bare_or_quoted(name, true)),
     };
     let mut header = format!("app: {app} {}x{}", space.size().width, space.size().height);
-    for (applies, word) in [(screen.keyboard, " keyboard"), (screen.locked, " locked"), (screen.asleep, " screen_off")]
-    {
+    let words = [
+        (screen.keyboard, " keyboard"),
+        (screen.locked, " locked"),
+        (screen.asleep, " screen_off"),
+        (screen.unread.partial, " partial"),
+    ];
+    for (applies, word) in words {
         header.push_str(if applies { word } else { "" });
     }
     header

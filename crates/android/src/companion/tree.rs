@@ -190,6 +190,7 @@ impl SentNode {
             class: self.class,
             states,
             bounds: Rect::new(self.left, self.top, self.right, self.bottom),
+            drawing_order: 0,
             handle: (self.handle >> HANDLE_BITS == 0).then_some(connection << HANDLE_BITS | self.handle),
         }
     }
