@@ -1,18 +1,15 @@
 // phonegate beside mobile-mcp, on one practice phone behind one real adb server. `cargo xtask bench` runs it.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { readFileSync } from "node:fs";
 
 import { AdbPhone } from "../support/adb.js";
 import { Agent } from "../support/agent.js";
 import { Gateway } from "../support/gateway.js";
 import { MobileMcp } from "../support/mobile-mcp.js";
 import { consoleFigures } from "./console.js";
-import { screenTokens, tokens } from "./tokens.js";
+import { tokens } from "./tokens.js";
 
-const SCREENS =
-  process.env.PHONEGATE_SCREENS ?? fileURLToPath(new URL("../../../shared/corpus/android/screens", import.meta.url));
 const READS = 200;
 const KEYS = ["1", "2", "3", "multiply", "4", "5", "6", "7", "8", "equals"];
 
@@ -68,13 +65,6 @@ async function compare(options, theirTurn, ourTurn) {
 }
 
 console.log(`${"".padEnd(52)} phonegate mobile-mcp  ratio`);
-if (existsSync(SCREENS)) {
-  const { screens, ours, theirs } = await screenTokens(SCREENS);
-  report(`Tokens of ${screens} real screens`, ours, theirs);
-} else {
-  console.log("Tokens of real screens: skipped. Set PHONEGATE_SCREENS to a folder of uiautomator dumps.");
-}
-
 for (const [screen, options] of /** @type {const} */ ([
   ["the home screen", []],
   ["200 nodes", ["--nodes", "200"]],
@@ -127,6 +117,9 @@ await compare(
     report("Ten taps, each with its read, modelled, ms", ours, theirs);
   },
 );
+
+console.log("\nTokens of real screens");
+await import("./screens.js");
 
 console.log("\nFlows and lists");
 await import("./flows.js");

@@ -1,12 +1,12 @@
 // Tokens (o200k) that saved screens cost, as each tool words them.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
 
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
+import { dumpsIn } from "../support/corpus.js";
 import { BINARY } from "../support/gateway.js";
 import { MOBILE_MCP } from "../support/mobile-mcp.js";
 
@@ -31,8 +31,7 @@ async function asMobileMcpReadsIt(file) {
  */
 export async function screenTokens(folder) {
   const sums = { screens: 0, ours: 0, theirs: 0 };
-  for (const name of readdirSync(folder).filter((file) => file.endsWith(".xml"))) {
-    const file = join(folder, name);
+  for (const file of dumpsIn(folder)) {
     const theirs = await asMobileMcpReadsIt(file).catch(() => null);
     if (theirs === null || theirs.split("\n").length < 2) continue;
     sums.screens++;

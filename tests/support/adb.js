@@ -1,15 +1,17 @@
 // A real adb server on a port of its own, connected to `phonegate practice android`.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 import { BINARY } from "./gateway.js";
-import { firstLine } from "./waiting.js";
+import { PATIENCE_MS } from "./waiting.js";
 
 export const ADB = fileURLToPath(new URL("../../target/peers/adb/bin/adb", import.meta.url));
 
@@ -28,6 +30,8 @@ export class AdbPhone {
   #folder = mkdtempSync(join(tmpdir(), "phonegate-adb-"));
   /** @type {import("node:child_process").ChildProcess | null} */
   #phone = null;
+  /** @type {AsyncIterator<string> | undefined} */
+  #lines;
   /** @type {Record<string, string>} What a client needs to find this server, and no other. */
   env = {};
   /** The phone's name to adb. */
@@ -48,10 +52,18 @@ export class AdbPhone {
       stdio: ["ignore", "pipe", "inherit"],
     });
     this.#phone = phone;
-    this.serial = JSON.parse(await firstLine(phone)).address;
+    this.#lines = createInterface(phone.stdout)[Symbol.asyncIterator]();
+    this.serial = (await this.nextLine()).address;
     this.adb("connect", this.serial);
     this.adb("wait-for-device");
     return this;
+  }
+
+  /** The next line of JSON that the phone prints. */
+  async nextLine() {
+    const late = once(AbortSignal.timeout(PATIENCE_MS), "abort").then(() => undefined);
+    const line = await Promise.race([this.#lines?.next(), late]);
+    return JSON.parse(line?.value ?? assert.fail("the practice phone printed no line"));
   }
 
   /** @param {string[]} words */

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 use phonegate_practice::Fault;
@@ -24,7 +25,7 @@ pub struct PracticeAndroid {
     /// Such as 127.0.0.1:5599; port 0 takes a free one
     #[arg(long, value_name = "ADDR")]
     pub listen: String,
-    /// Print one line of JSON when ready
+    /// Print one line of JSON when ready, and with --screen one for each input
     #[arg(long)]
     pub json: bool,
     /// From 29 (Android 10) to 37
@@ -43,6 +44,9 @@ pub struct PracticeAndroid {
     /// Start on a screen of this many nodes
     #[arg(long, value_parser = clap::value_parser!(u16).range(10..))]
     pub nodes: Option<u16>,
+    /// Show this dump of uiautomator's or Appium's, and print where input lands. The file may be replaced meanwhile
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["nodes", "new_dishes"])]
+    pub screen: Option<PathBuf>,
     /// The screen in pixels, in place of 1080x2400
     #[arg(long, value_name = "WxH", value_parser = screen_size)]
     pub size: Option<(i32, i32)>,

@@ -16,6 +16,7 @@ mod passing;
 mod phones;
 mod practice;
 mod practice_iphone;
+mod practice_screen;
 mod rules;
 mod selftest;
 mod serve;

@@ -5,6 +5,7 @@ use phonegate_practice::model::apps::Dish;
 use phonegate_practice::{Adbd, AndroidPhone, Config, Latency};
 use serde_json::json;
 
+use super::practice_screen::ScreenFile;
 use crate::cli::{Pace, PracticeAndroid};
 use crate::terminal::{self, say, say_json};
 
@@ -29,6 +30,7 @@ pub async fn android(options: PracticeAndroid) -> Result<()> {
     if let Some(nodes) = options.nodes {
         phone.show_benchmark(nodes.into());
     }
+    let screen = options.screen.map(|path| ScreenFile::show(&phone, path, options.size)).transpose()?;
     if let Some(pin) = &options.pin {
         phone.lock_with(pin);
     }
@@ -41,7 +43,16 @@ pub async fn android(options: PracticeAndroid) -> Result<()> {
     } else {
         say(format_args!("A practice phone is ready. Reach it with: adb connect {}", adbd.address()))?;
     }
-    interrupted.await;
+    let logging = async {
+        match screen {
+            Some(screen) => screen.follow(options.json).await,
+            None => std::future::pending().await,
+        }
+    };
+    let ended = tokio::select! {
+        () = interrupted => Ok(()),
+        failed = logging => failed,
+    };
     adbd.stop().await;
-    Ok(())
+    ended
 }

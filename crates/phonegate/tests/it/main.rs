@@ -13,6 +13,7 @@ mod lists;
 mod ocr;
 mod person;
 mod practice_iphone;
+mod practice_screen;
 mod secrets;
 mod selftest;
 mod stdio;

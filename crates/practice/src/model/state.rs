@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::apps::{App, Effect};
+use super::saved::Showing;
 use super::timers::Timer;
 use super::touch::Fingers;
 use super::{
@@ -68,6 +69,7 @@ pub struct Model {
     pub(super) last_activity: Instant,
     pub(super) animation_ends: Instant,
     pub(super) timers: Vec<(Instant, Timer)>,
+    pub(super) saved: Showing,
     inputs: VecDeque<Input>,
     pub(super) events: VecDeque<Heard>,
     pub(super) change_count: u64,
@@ -108,6 +110,7 @@ impl Model {
             now,
             animation_ends: now,
             timers: Vec::new(),
+            saved: Showing::default(),
             inputs: VecDeque::new(),
             events: VecDeque::new(),
             event_count: 0,
@@ -245,6 +248,7 @@ impl Model {
         if self.inputs.len() == INPUTS_KEPT {
             self.inputs.pop_front();
         }
+        self.tell_listener(&input);
         self.inputs.push_back(input);
     }
 
@@ -257,6 +261,9 @@ impl Model {
             (Lock::Open, _) if self.alert.is_some() => (Owner::Alert, "Alert".into()),
             (Lock::Open, Some(Owner::Recents)) => (Owner::Recents, "Recent apps".into()),
             (Lock::Open, Some(owner)) => (owner, "Notification shade".into()),
+            (Lock::Open, None) if self.saved.screen.is_some() => {
+                (Owner::App(self.front), format!("Saved screen {}", self.saved.count))
+            }
             (Lock::Open, None) => (Owner::App(self.front), self.app().page().into()),
         }
     }

@@ -29,6 +29,9 @@ impl Model {
     pub(super) fn compose(&mut self) -> Scene {
         let (screen, area) = (self.screen(), self.app_area());
         let (owner, title) = self.place();
+        if let Some(scene) = self.saved_scene(owner, &title) {
+            return scene;
+        }
         let window = |owner, title: &str, root| Window { owner, title: title.into(), secure: false, root };
         let backdrop = || View::new(Kind::Group, screen).fill(NIGHT, 0);
         let (above_keyboard, keys) = area.split_bottom(area.height() * 3 / 8);
@@ -57,7 +60,7 @@ impl Model {
         let left = self.animation_ends.saturating_duration_since(self.now);
         let share = if left.is_zero() { 0.0 } else { left.div_duration_f32(self.pace.animation) };
         let slide = (share.min(1.0) * screen.width() as f32 / 4.0).ceil() as i32;
-        Scene { screen, lit: self.screen_on, windows, toast: self.toast.clone(), slide }
+        Scene { screen, lit: self.screen_on, windows, toast: self.toast.clone(), slide, saved: None }
     }
 
     fn app_window(&mut self, uncovered: Rect) -> Window {

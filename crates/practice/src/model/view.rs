@@ -1,6 +1,8 @@
 //! The tree of views that is drawn, hit by touches and reported to accessibility.
 
-use super::{AppId, Point, Rect};
+use std::sync::Arc;
+
+use super::{AppId, Point, Rect, SavedScreen};
 
 /// `0xRRGGBB`.
 pub type Colour = u32;
@@ -207,6 +209,8 @@ pub struct Scene {
     pub toast: Option<String>,
     /// How far from its place a running animation draws the active window.
     pub(crate) slide: i32,
+    /// What the one window is a sketch of. Accessibility and the window manager tell of this instead.
+    pub saved: Option<Arc<SavedScreen>>,
 }
 
 impl Scene {

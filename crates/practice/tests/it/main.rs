@@ -7,6 +7,7 @@ mod companion_life;
 mod displays;
 mod programs;
 mod real_adb;
+mod saved;
 mod scrcpy;
 mod server;
 mod shell;

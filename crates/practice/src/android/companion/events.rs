@@ -59,7 +59,7 @@ pub async fn report(host: Arc<Host>, outbox: Outbox, mut seen: u64) {
 }
 
 fn describe(host: &Host, heard: &Heard, count: u64) -> Value {
-    let body = match &heard.event {
+    let mut body = match &heard.event {
         Event::Window(owner, _) => {
             let class =
                 if let Owner::App(app) = owner { activity_class(*app) } else { "android.widget.FrameLayout".into() };
@@ -79,6 +79,14 @@ fn describe(host: &Host, heard: &Heard, count: u64) -> Value {
             "text": cut(&note.text, LONGEST_STRING),
         }),
     };
+    if let (Event::Window(Owner::App(_), _) | Event::Content(Owner::App(_)), Some(saved)) =
+        (&heard.event, &host.phone.on_display(heard.display).scene().saved)
+    {
+        body["package"] = saved.active().package.clone().into();
+        if let Some(class) = body.get_mut("class") {
+            *class = saved.activity().into();
+        }
+    }
     stamped(host, heard, body)
 }
 

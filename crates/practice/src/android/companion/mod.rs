@@ -6,6 +6,7 @@ mod events;
 mod gesture;
 pub(super) mod host;
 mod request;
+mod saved_tree;
 pub(super) mod session;
 mod text;
 mod tree;

@@ -12,8 +12,8 @@ use crate::android::Fault;
 use crate::android::packages::{self, DENSITY, class_name, package_of, resource_id, window_package};
 use crate::model::{AppId, FieldKind, Kind, Owner, Rect, Scene, View, Window};
 
-const MOST_NODES: usize = 20_000;
-const LONGEST_STRING: usize = 65_536;
+pub const MOST_NODES: usize = 20_000;
+pub const LONGEST_STRING: usize = 65_536;
 
 /// Numbers views by their page and their place in its tree.
 #[derive(Default)]
@@ -129,10 +129,13 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
         tree["app"] = json!({"package": window_package(owner), "label": label});
     }
     tree["windows"] = windows.into();
+    if let (Some(saved), Some(page)) = (&scene.saved, scene.active().filter(|_| scene.lit)) {
+        super::saved_tree::fill(&mut tree, saved, (ime, bars), |number| handles.of(identify((&page.title, number))))?;
+    }
     Ok(tree)
 }
 
-fn edges(rect: Rect) -> [i32; 4] {
+pub fn edges(rect: Rect) -> [i32; 4] {
     [rect.left, rect.top, rect.right, rect.bottom]
 }
 

@@ -1,7 +1,7 @@
 //! `dumpsys`: the lines of each service that tools read, among a few of their neighbours.
 
 use super::screen::{DISPLAY_IDS, display_ids};
-use super::window_dump::{WindowState, activity_record, task};
+use super::window_dump::{WindowState, task};
 use super::{Call, Failure, Outcome};
 use crate::android::packages::{self, DENSITY, KEYBOARD, package_of};
 use crate::android::system::Slot;
@@ -183,8 +183,8 @@ Input method service state for {KEYBOARD}.LatinIME@3c1e5a9:
 }
 
 fn activities(phone: &AndroidPhone) -> String {
-    let app = WindowState::read(phone).app;
-    let (record, task, package) = (activity_record(app), task(app), package_of(app));
+    let state = WindowState::read(phone);
+    let (app, task, (package, record)) = (state.app, task(state.app), state.top_activity());
     let resumed = if phone.api() >= 33 { "topResumedActivity=" } else { "mResumedActivity: " };
     format!(
         "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)

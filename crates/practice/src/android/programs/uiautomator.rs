@@ -6,7 +6,7 @@ use super::{Call, Failure, Outcome};
 use crate::android::Fault;
 use crate::android::packages::{class_name, resource_id, window_package};
 use crate::android::system::{Services, Slot};
-use crate::model::{Kind, Rect, View};
+use crate::model::{Kind, Rect, SavedScreen, View};
 
 const STACK_TRACE: &str = "java.io.FileNotFoundException: /data/system/theme/compatibility.xml: \
     open failed: ENOENT (No such file or directory)\n\
@@ -49,7 +49,9 @@ pub async fn run(call: &Call<'_>) -> Outcome {
         api: phone.api(),
         odd: phone.has_fault(Fault::OddXml),
     };
-    if dump.odd {
+    if let Some(saved) = &scene.saved {
+        saved.nodes.iter().zip(0..).filter(|(node, _)| node.depth == 0).for_each(|(_, root)| dump.saved(saved, root));
+    } else if dump.odd {
         dump.node(&with_oddities(&window.root), 0, scene.screen);
     } else {
         dump.node(&window.root, 0, scene.screen);
@@ -123,6 +125,26 @@ impl Dump {
             }
         }
         self.xml += "</node>";
+    }
+
+    /// In uiautomator's form, whichever tool saved it.
+    fn saved(&mut self, screen: &SavedScreen, number: usize) {
+        let node = &screen.nodes[number];
+        if !node.shown {
+            return;
+        }
+        self.xml += "<node";
+        for name in ["index", "text", "resource-id", "class", "package", "content-desc"] {
+            self.attribute(name, node.get(name));
+        }
+        let flags = "checkable checked clickable enabled focusable focused scrollable long-clickable password selected";
+        flags.split(' ').for_each(|name| self.attribute(name, &node.is(name).to_string()));
+        for name in ["bounds", "drawing-order", "hint"] {
+            node.attribute(name).into_iter().for_each(|value| self.attribute(name, value));
+        }
+        self.xml += if node.children.is_empty() { " />" } else { ">" };
+        node.children.iter().for_each(|&child| self.saved(screen, child));
+        self.xml += if node.children.is_empty() { "" } else { "</node>" };
     }
 
     /// As Android's serialiser does it: single quotes around a value that has a double one.

@@ -1,8 +1,10 @@
 //! `dumpsys window`, whose layout changes from one Android version to the next.
 
+use std::borrow::Cow;
+
 use crate::android::packages::{self, DENSITY, KEYBOARD, SYSTEM_UI, java_hash, package_of};
 use crate::android::{AndroidPhone, Fault};
-use crate::model::{AppId, Lock, Model, Owner, Rect};
+use crate::model::{AppId, Lock, Model, Owner, Rect, SavedScreen, WindowKind};
 
 /// What the window manager knows at one moment.
 pub struct WindowState {
@@ -23,11 +25,13 @@ pub struct WindowState {
     /// From the top to the bottom.
     windows: Vec<Entry>,
     focus: Option<String>,
+    /// The package of a saved screen, which stands in for `app`.
+    saved: Option<String>,
 }
 
 struct Entry {
     title: String,
-    package: &'static str,
+    package: Cow<'static, str>,
     kind: &'static str,
     frame: Rect,
     /// Where it takes touches, if not in all of its frame.
@@ -43,8 +47,28 @@ impl Entry {
 }
 
 pub fn activity_record(app: AppId) -> String {
-    let component = packages::component(app);
-    format!("ActivityRecord{{{:x} u0 {component} t{}}}", java_hash(component.as_bytes()) >> 4, task(app))
+    record_of(&packages::component(app), task(app))
+}
+
+fn record_of(component: &str, task: u32) -> String {
+    format!("ActivityRecord{{{:x} u0 {component} t{task}}}", java_hash(component.as_bytes()) >> 4)
+}
+
+fn saved_windows(saved: &SavedScreen, visible: bool) -> Vec<Entry> {
+    let entries = saved.windows.iter().map(|window| {
+        let package = &window.package;
+        let (kind, title) = match window.kind {
+            WindowKind::NavigationBar => ("NAVIGATION_BAR", "NavigationBar0".into()),
+            WindowKind::StatusBar => ("STATUS_BAR", "StatusBar".into()),
+            WindowKind::Keyboard => ("INPUT_METHOD", "InputMethod".into()),
+            WindowKind::Overlay => ("APPLICATION_OVERLAY", package.clone()),
+            WindowKind::Dialog => ("APPLICATION", format!("PopupWindow:{:x}", window.nodes.start)),
+            WindowKind::Activity => ("BASE_APPLICATION", format!("{package}/{}", saved.activity())),
+        };
+        let (package, frame) = (package.clone().into(), window.frame);
+        Entry { title, package, kind, frame, touchable: None, visible, secure: false }
+    });
+    entries.collect()
 }
 
 pub fn task(app: AppId) -> u32 {
@@ -68,9 +92,9 @@ impl WindowState {
         let locked = model.lock != Lock::Open;
         let shaded = locked || model.overlay == Some(Owner::Shade);
         let app = if model.overlay == Some(Owner::Recents) { AppId::Launcher } else { model.front };
-        let entry = |title: &str, package, kind, frame, visible: bool| Entry {
+        let entry = |title: &str, package: &'static str, kind, frame, visible: bool| Entry {
             title: title.into(),
-            package,
+            package: package.into(),
             kind,
             frame,
             touchable: None,
@@ -103,6 +127,10 @@ impl WindowState {
             windows.push(Entry { secure, ..window });
         }
         let mut focus = windows.get(if shaded { 1 } else { first_app }).map(Entry::name);
+        if let Some(saved) = &scene.saved {
+            windows = saved_windows(saved, scene.lit);
+            focus = windows.iter().find(|entry| entry.kind.ends_with("APPLICATION")).map(Entry::name);
+        }
         if model.display != 0 {
             let has_app = scene.lit && scene.active().is_some();
             windows.retain(|entry| has_app && entry.visible && entry.package != SYSTEM_UI);
@@ -125,6 +153,15 @@ impl WindowState {
             app,
             windows,
             focus,
+            saved: scene.saved.as_ref().map(|saved| saved.active().package.clone()),
+        }
+    }
+
+    /// The top activity's package and record.
+    pub fn top_activity(&self) -> (&str, String) {
+        match &self.saved {
+            Some(package) => (package, record_of(&format!("{package}/.MainActivity"), task(self.app))),
+            None => (package_of(self.app), activity_record(self.app)),
         }
     }
 
@@ -189,7 +226,7 @@ impl WindowState {
             let (width, height, density) = (physical.0, physical.1, DENSITY * 4 / 3);
             format!("init={width}x{height} {density}dpi base={upright_width}x{upright_height} {DENSITY}dpi")
         };
-        let record = activity_record(self.app);
+        let (_, record) = self.top_activity();
         let (heading, focused_app) = match self.api {
             ..30 => ("", format!("AppWindowToken{{5d1c3e7 token=Token{{91b2a4c {record}}}}}")),
             30 => (" stacks=2", record),
