@@ -2,6 +2,7 @@ package dev.phonegate.companion;
 
 import android.accessibilityservice.AccessibilityService;
 import android.accessibilityservice.AccessibilityServiceInfo;
+import android.app.KeyguardManager;
 import android.content.ComponentName;
 import android.content.Context;
 import android.content.Intent;
@@ -166,6 +167,11 @@ public class AppHost extends AccessibilityService {
     @Override
     public Context context() {
       return AppHost.this;
+    }
+
+    @Override
+    public boolean locked() {
+      return getSystemService(KeyguardManager.class).isKeyguardLocked();
     }
 
     @Override

@@ -92,6 +92,13 @@ final class Automation implements Host {
     return context;
   }
 
+  /** From Android 17 a KeyguardManager needs memory that Android shares only with its own apps. */
+  @Override
+  public boolean locked() {
+    Object service = Hidden.SERVICE.call(null, Context.WINDOW_SERVICE);
+    return (Boolean) Hidden.KEYGUARD_LOCKED.call(Hidden.WINDOW_MANAGER.call(null, service));
+  }
+
   @Override
   public SparseArray<List<AccessibilityWindowInfo>> windows() {
     return Build.VERSION.SDK_INT >= Build.VERSION_CODES.R

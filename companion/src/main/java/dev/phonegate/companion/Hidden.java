@@ -56,6 +56,9 @@ enum Hidden {
       "android.app.IUiAutomationConnection"),
   CONNECT(29, "android.app.UiAutomation", "connect", "int"),
   UNREGISTER(29, "android.app.UiAutomationConnection", "unregisterUiTestAutomationServiceLocked"),
+  SERVICE(29, "android.os.ServiceManager", "getService", "java.lang.String"),
+  WINDOW_MANAGER(29, "android.view.IWindowManager$Stub", "asInterface", "android.os.IBinder"),
+  KEYGUARD_LOCKED(29, "android.view.IWindowManager", "isKeyguardLocked"),
   INJECT(
       29,
       "android.hardware.input.InputManager",

@@ -13,6 +13,9 @@ interface Host {
 
   Context context();
 
+  /** Whether the keyguard shows, or is covered by an app. */
+  boolean locked();
+
   /** The windows of each display that is open to accessibility. */
   SparseArray<List<AccessibilityWindowInfo>> windows();
 

@@ -67,7 +67,7 @@ final class Nodes {
       unlessSecret(node.getContentDescription(), secret),
       Json.text(hint == null && node.isShowingHintText() ? node.getText() : hint),
       Json.text(node.getViewIdResourceName()),
-      Json.text(extra(node, ROLE_KEY)),
+      Json.text(extraText(node, ROLE_KEY)),
       unlessSecret(state(node), secret),
     };
     JSONObject rare = rare(node);
@@ -107,6 +107,14 @@ final class Nodes {
       offers(node, AccessibilityAction.ACTION_SCROLL_FORWARD),
       offers(node, AccessibilityAction.ACTION_SCROLL_BACKWARD),
       password && !content(node).isEmpty(),
+      offers(node, AccessibilityAction.ACTION_SCROLL_UP),
+      offers(node, AccessibilityAction.ACTION_SCROLL_DOWN),
+      offers(node, AccessibilityAction.ACTION_SCROLL_LEFT),
+      offers(node, AccessibilityAction.ACTION_SCROLL_RIGHT),
+      offers(node, AccessibilityAction.ACTION_PAGE_UP),
+      offers(node, AccessibilityAction.ACTION_PAGE_DOWN),
+      offers(node, AccessibilityAction.ACTION_PAGE_LEFT),
+      offers(node, AccessibilityAction.ACTION_PAGE_RIGHT),
     };
     int flags = 0;
     for (int bit = 0; bit < lowestBitFirst.length; bit++) {
@@ -118,12 +126,17 @@ final class Nodes {
   private static CharSequence state(AccessibilityNodeInfo node) {
     return Build.VERSION.SDK_INT >= Build.VERSION_CODES.R
         ? node.getStateDescription()
-        : extra(node, STATE_KEY);
+        : extraText(node, STATE_KEY);
   }
 
-  private static CharSequence extra(AccessibilityNodeInfo node, String key) {
+  private static CharSequence extraText(AccessibilityNodeInfo node, String key) {
+    Object value = extra(node, key);
+    return value instanceof CharSequence ? (CharSequence) value : null;
+  }
+
+  static Object extra(AccessibilityNodeInfo node, String key) {
     try {
-      return node.getExtras().getCharSequence(key);
+      return node.getExtras().get(key);
     } catch (RuntimeException e) {
       // The bundle holds a class that only the app has.
       return null;
@@ -142,6 +155,10 @@ final class Nodes {
       if (node.getMaxTextLength() >= 0) {
         Json.put(rare, "max_length", node.getMaxTextLength());
       }
+    }
+    AccessibilityNodeInfo.CollectionInfo grid = node.getCollectionInfo();
+    if (grid != null && node.isScrollable()) {
+      Json.put(rare, "grid", new JSONArray().put(grid.getRowCount()).put(grid.getColumnCount()));
     }
     AccessibilityNodeInfo.RangeInfo range = node.getRangeInfo();
     if (range != null) {

@@ -5,7 +5,7 @@ final class Protocol {
   static final int VERSION = 1;
 
   /** The manifest's versionCode. Raise both with every change to the companion. */
-  static final int BUILD = 2;
+  static final int BUILD = 3;
 
   static final String LOG_TAG = "phonegate";
   static final int UNKNOWN_DISPLAY = -1;
@@ -17,6 +17,10 @@ final class Protocol {
   static final int MAX_QUEUED_EVENTS = 256;
   static final int MAX_NODES = 20_000;
   static final int MAX_DEPTH = 512;
+
+  /** At six bytes for each escaped character, a tree still fits in a reply. */
+  static final int MAX_TREE_TEXT = 4_000_000;
+
   static final int MAX_SCREEN_TEXT = 65_536;
   static final int MAX_EVENT_TEXT = 4_096;
   static final int MAX_REQUEST_TEXT = 16_384;

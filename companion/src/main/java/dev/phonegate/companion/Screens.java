@@ -1,6 +1,5 @@
 package dev.phonegate.companion;
 
-import android.app.KeyguardManager;
 import android.graphics.Rect;
 import android.graphics.Region;
 import android.graphics.RegionIterator;
@@ -18,6 +17,9 @@ import java.util.List;
 
 /** Displays and the windows on them. */
 final class Screens {
+  /** Android gives null for a root both when there is none and, after 5 s, when its app is busy. */
+  static final long BUSY_MS = 1_000;
+
   private static final Comparator<AccessibilityWindowInfo> TOP_FIRST =
       new Comparator<AccessibilityWindowInfo>() {
         @Override
@@ -76,7 +78,7 @@ final class Screens {
   }
 
   boolean locked() {
-    return host.context().getSystemService(KeyguardManager.class).isKeyguardLocked();
+    return host.locked();
   }
 
   /** Top-most first. */
@@ -111,8 +113,9 @@ final class Screens {
     if (window.isActive()) {
       // Unlike getRoot, this brings descendants along, which saves a round trip to the app for
       // each.
+      long slow = Walk.after(BUSY_MS);
       AccessibilityNodeInfo root = host.activeRoot();
-      if (root != null && root.getWindowId() == window.getId()) {
+      if (root == null ? Walk.isPast(slow) : root.getWindowId() == window.getId()) {
         return root;
       }
     }

@@ -23,6 +23,7 @@ final class ShellContext {
     // Not systemMain, which would also load and start the system's own application.
     Object thread = Hidden.NEW_THREAD.create();
     Hidden.CURRENT_THREAD.set(null, thread);
+    // From Android 16 this also keeps the package manager from a cache that only apps are given.
     Hidden.IS_SYSTEM_THREAD.set(thread, true);
     if (Build.VERSION.SDK_INT >= Hidden.NEW_CONFIGURATION.since) {
       // Samsung's display code asks the thread for its configuration.

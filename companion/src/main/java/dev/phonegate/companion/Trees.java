@@ -27,31 +27,47 @@ final class Trees {
   /** Collects the rows of one window after another, under the limits of the whole tree. */
   private final class Rows extends Walk {
     private JSONArray rows;
+    private JSONArray drawingOrders;
     private long characters;
 
-    Rows(boolean invisible) {
-      super(invisible);
+    Rows(boolean invisible, DisplayMetrics size) {
+      super(invisible, invisible ? null : new Rect(0, 0, size.widthPixels, size.heightPixels));
     }
 
-    JSONArray of(AccessibilityNodeInfo root) throws Failure {
+    void addTo(JSONObject window, AccessibilityWindowInfo info) throws Failure {
+      long slow = after(Screens.BUSY_MS);
+      boolean asked = hasRoom();
+      AccessibilityNodeInfo root = asked ? screens.root(info) : null;
+      if (root == null && (!asked || isPast(slow))) {
+        markPartial();
+      }
+      addTo(window, root);
+    }
+
+    void addTo(JSONObject window, AccessibilityNodeInfo root) throws Failure {
       rows = new JSONArray();
+      drawingOrders = new JSONArray();
       if (root != null) {
         from(root);
       }
-      return rows;
+      Json.put(window, "package", root == null ? "" : Json.text(root.getPackageName()));
+      Json.put(window, "nodes", rows);
+      Json.put(window, "drawing_orders", drawingOrders);
     }
 
     @Override
-    void visit(AccessibilityNodeInfo node, int depth) throws Failure {
+    void visit(AccessibilityNodeInfo node, int depth) {
+      if (characters > Protocol.MAX_TREE_TEXT) {
+        markPartial();
+        return;
+      }
       JSONArray row = Nodes.encode(node, depth, handles.of(node));
       for (int i = 0; i < row.length(); i++) {
         Object item = row.opt(i);
-        characters += item instanceof String ? ((String) item).length() : 0;
-      }
-      if (characters > Protocol.MAX_REPLY_BYTES) {
-        throw new Failure("too_large", "the screen holds over 32 MiB of text");
+        characters += item instanceof Number ? 0 : item.toString().length();
       }
       rows.put(row);
+      drawingOrders.put(Math.max(0, node.getDrawingOrder()));
     }
   }
 
@@ -82,12 +98,13 @@ final class Trees {
     int id = request.display();
     boolean ime = request.flag("ime", false);
     boolean bars = request.flag("bars", false);
-    Rows rows = new Rows(request.flag("invisible", false));
+    boolean invisible = request.flag("invisible", false);
     host.includeUnimportantViews(request.flag("unimportant", false));
     long seq = events.seq();
     host.forgetNodes();
 
     DisplayMetrics size = screens.metrics(id);
+    Rows rows = new Rows(invisible, size);
     JSONObject tree = displayState(id, size);
     List<AccessibilityWindowInfo> listed = screens.windows(id);
     AccessibilityWindowInfo front = front(listed, size);
@@ -99,7 +116,7 @@ final class Trees {
       keyboard |= isKeyboard && share(info, size) > 0;
       // Android hides the app's nodes under a keyboard's sheet, so the sheet is all there is.
       if (isKeyboard ? ime || share(info, size) >= 0.75 : bars || !isBar(info, size)) {
-        addNodes(window, screens.root(info), rows);
+        rows.addTo(window, info);
       }
       if (info == front) {
         nameApp(tree, window, id);
@@ -109,13 +126,14 @@ final class Trees {
     AccessibilityNodeInfo unlisted = screens.unlistedRoot(id, listed);
     if (unlisted != null) {
       JSONObject window = standIn(unlisted);
-      addNodes(window, unlisted, rows);
+      rows.addTo(window, unlisted);
       nameApp(tree, window, id);
       windows.put(window);
     }
 
     Json.put(tree, "keyboard", keyboard);
     Json.put(tree, "windows", windows);
+    Json.put(tree, "partial", rows.isPartial());
     Json.put(tree, "seq", seq);
     Json.put(tree, "changed", events.changedSince(id, seq));
     Json.put(tree, "took_ms", TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
@@ -139,12 +157,6 @@ final class Trees {
       eventReader.sawApp(app, display);
       Json.put(tree, "app", Json.of("package", app, "label", apps.label(app)));
     }
-  }
-
-  private static void addNodes(JSONObject window, AccessibilityNodeInfo root, Rows rows)
-      throws Failure {
-    Json.put(window, "package", root == null ? "" : Json.text(root.getPackageName()));
-    Json.put(window, "nodes", rows.of(root));
   }
 
   private static JSONObject describe(AccessibilityWindowInfo info) {
@@ -180,7 +192,10 @@ final class Trees {
       List<AccessibilityWindowInfo> windows, DisplayMetrics size) {
     AccessibilityWindowInfo topApp = null;
     for (AccessibilityWindowInfo window : windows) {
-      boolean app = window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION;
+      // A picture-in-picture window floats over the app in front, and is active once touched.
+      boolean app =
+          window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION
+              && (window.isFocused() || !window.isInPictureInPictureMode());
       boolean shade =
           window.getType() == AccessibilityWindowInfo.TYPE_SYSTEM && share(window, size) >= 0.5;
       if ((app || shade) && (window.isFocused() || window.isActive())) {

@@ -3,6 +3,7 @@ package dev.phonegate.companion;
 import static org.robolectric.Shadows.shadowOf;
 
 import android.app.Activity;
+import android.app.KeyguardManager;
 import android.content.Context;
 import android.graphics.Rect;
 import android.graphics.Region;
@@ -17,6 +18,7 @@ import android.view.View;
 import android.view.ViewGroup;
 import android.view.accessibility.AccessibilityEvent;
 import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityNodeProvider;
 import android.view.accessibility.AccessibilityWindowInfo;
 import android.view.accessibility.IAccessibilityInteractionConnectionCallback;
 import java.io.IOException;
@@ -146,22 +148,33 @@ final class Phone implements Host {
     }
     IAccessibilityInteractionConnectionCallback callback =
         (IAccessibilityInteractionConnectionCallback) arguments[3];
+    AccessibilityNodeInfo node =
+        node(view, AccessibilityNodeInfo.getVirtualDescendantId((Long) arguments[1]));
+    if (node == null) {
+      return null;
+    }
     if (Build.VERSION.SDK_INT >= 33) {
-      callback.setFindAccessibilityNodeInfoResult(node(view), (Integer) arguments[2]);
+      callback.setFindAccessibilityNodeInfoResult(node, (Integer) arguments[2]);
     } else {
-      callback.setFindAccessibilityNodeInfosResult(List.of(node(view)), (Integer) arguments[2]);
+      callback.setFindAccessibilityNodeInfosResult(List.of(node), (Integer) arguments[2]);
     }
     return new String[0];
   }
 
-  private AccessibilityNodeInfo node(View view) {
+  private AccessibilityNodeInfo node(View view, int virtualId) {
     // The app's side of the flags for view ids and for unimportant views, which moved in API 33.
     int flags = (unimportant ? 0x18 : 0x10) << (Build.VERSION.SDK_INT >= 33 ? 4 : 0);
     Object attachInfo = ReflectionHelpers.getField(decor, "mAttachInfo");
     ReflectionHelpers.setField(attachInfo, "mAccessibilityFetchFlags", flags);
     ReflectionHelpers.setField(attachInfo, "mWindowVisibility", View.VISIBLE);
-    AccessibilityNodeInfo node = view.createAccessibilityNodeInfo();
-    node.setSourceNodeId(node.getSourceNodeId(), APP_WINDOW);
+    AccessibilityNodeProvider provider = view.getAccessibilityNodeProvider();
+    AccessibilityNodeInfo node =
+        provider == null
+            ? view.createAccessibilityNodeInfo()
+            : provider.createAccessibilityNodeInfo(virtualId);
+    if (node != null) {
+      node.setSourceNodeId(node.getSourceNodeId(), APP_WINDOW);
+    }
     return node;
   }
 
@@ -207,6 +220,11 @@ final class Phone implements Host {
   @Override
   public Context context() {
     return RuntimeEnvironment.getApplication();
+  }
+
+  @Override
+  public boolean locked() {
+    return context().getSystemService(KeyguardManager.class).isKeyguardLocked();
   }
 
   @Override

@@ -2,6 +2,8 @@ package dev.phonegate.companion;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNotNull;
+import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
@@ -25,6 +27,7 @@ import android.os.IInterface;
 import android.os.Looper;
 import android.view.IWindowManager;
 import android.view.accessibility.AccessibilityEvent;
+import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.IAccessibilityManager;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -49,7 +52,12 @@ import org.robolectric.util.ReflectionHelpers;
 
 /** The shell host from its start to its exit, through Android's own UiAutomation classes. */
 @RunWith(RobolectricTestRunner.class)
-@Config(shadows = {LocalSockets.Listening.class, LocalSockets.Accepted.class})
+@Config(
+    shadows = {
+      LocalSockets.Listening.class,
+      LocalSockets.Accepted.class,
+      ShellStartTest.Unshadowed.class
+    })
 public class ShellStartTest {
   private static final String NAME = "phonegate_test";
 
@@ -59,8 +67,13 @@ public class ShellStartTest {
   private volatile IAccessibilityServiceClient registered;
   private volatile AccessibilityServiceInfo info;
   private volatile boolean halted;
+  private volatile boolean keyguardLocked;
   private int automationFlags;
   private boolean slotHeld;
+
+  /** Takes the place of Robolectric's own shadow, which makes up the windows. */
+  @Implements(UiAutomation.class)
+  public static class Unshadowed {}
 
   @Before
   public void standInForTheSystem() {
@@ -106,6 +119,13 @@ public class ShellStartTest {
       case "unregisterUiTestAutomationService" ->
           registered = arguments[0] == registered ? null : registered;
       case "setServiceInfo" -> info = (AccessibilityServiceInfo) arguments[0];
+      case "isKeyguardLocked" -> {
+        return keyguardLocked;
+      }
+      case "getWindows" -> {
+        boolean perDisplay = method.getReturnType() != List.class;
+        return perDisplay ? method.getReturnType().getConstructor().newInstance() : List.of();
+      }
       case "getServiceInfo" -> {
         return info;
       }
@@ -193,6 +213,25 @@ public class ShellStartTest {
     registered.onAccessibilityEvent(event, true);
     main.runUntil(() -> !client.events.isEmpty());
     assertEquals("com.example.shop", client.events.get(0).getString("package"));
+  }
+
+  @Test
+  public void itAsksTheWindowManagerItselfAboutTheLock() throws Exception {
+    Client client = new Client(start(), main).hello();
+    assertFalse(client.ok("tree").getBoolean("locked"));
+    keyguardLocked = true;
+    assertTrue(client.ok("tree").getBoolean("locked"));
+  }
+
+  @Test
+  public void eachTreeStartsFromAnEmptyCache() throws Exception {
+    Client client = new Client(start(), main).hello();
+    AccessibilityNodeInfo old = AccessibilityNodeInfo.obtain();
+    old.setSourceNodeId(AccessibilityNodeInfo.ROOT_NODE_ID, Phone.APP_WINDOW);
+    SystemServer.cache().add(old);
+    assertNotNull(SystemServer.cache().getNode(Phone.APP_WINDOW, old.getSourceNodeId()));
+    client.ok("tree");
+    assertNull(SystemServer.cache().getNode(Phone.APP_WINDOW, old.getSourceNodeId()));
   }
 
   @Test

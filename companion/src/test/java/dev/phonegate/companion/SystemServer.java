@@ -2,11 +2,13 @@ package dev.phonegate.companion;
 
 import android.accessibilityservice.IAccessibilityServiceConnection;
 import android.os.Build;
+import android.view.accessibility.AccessibilityCache;
 import android.view.accessibility.AccessibilityInteractionClient;
 import android.view.accessibility.AccessibilityNodeInfo;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import org.robolectric.util.ReflectionHelpers;
 
 /** Puts a stand-in where Android's accessibility client expects the system server. */
 final class SystemServer {
@@ -30,6 +32,13 @@ final class SystemServer {
       call("addConnection", CONNECTION, connection);
     }
     clearCache();
+  }
+
+  static AccessibilityCache cache() {
+    return Build.VERSION.SDK_INT >= 33
+        ? AccessibilityInteractionClient.getCache(CONNECTION)
+        : ReflectionHelpers.getStaticField(
+            AccessibilityInteractionClient.class, "sAccessibilityCache");
   }
 
   static void clearCache() {

@@ -18,6 +18,12 @@ import android.os.Build;
 import android.text.InputType;
 import android.view.View;
 import android.view.accessibility.AccessibilityWindowInfo;
+import android.widget.Button;
+import android.widget.FrameLayout;
+import android.widget.ScrollView;
+import android.widget.TextView;
+import java.util.HashMap;
+import java.util.Map;
 import org.json.JSONArray;
 import org.json.JSONObject;
 import org.junit.Test;
@@ -55,6 +61,45 @@ public class TreeTest extends OnPhone {
     assertEquals("", client.node("plain").getString(8));
     assertEquals("Note", client.node("plain").getString(10));
     assertEquals(4, client.node("short").getJSONObject(14).getInt("max_length"));
+  }
+
+  @Test
+  public void aRaisedViewIsDrawnLastAndAListTellsItsWay() throws Exception {
+    FrameLayout page = new FrameLayout(phone.activity);
+    ScrollView list = new ScrollView(phone.activity);
+    TextView content = new TextView(phone.activity);
+    content.setHeight(9_000);
+    list.addView(content);
+    list.setContentDescription("list");
+    Button raised = new Button(phone.activity);
+    raised.setContentDescription("raised");
+    raised.setElevation(40);
+    page.addView(raised, 300, 300);
+    page.addView(list);
+    phone.activity.setContentView(page);
+    phone.layOut();
+
+    JSONObject window = client.ok("tree").getJSONArray("windows").getJSONObject(1);
+    Map<Long, Integer> orders = new HashMap<>();
+    for (int i = 0; i < window.getJSONArray("nodes").length(); i++) {
+      long handle = window.getJSONArray("nodes").getJSONArray(i).getLong(1);
+      orders.put(handle, window.getJSONArray("drawing_orders").getInt(i));
+    }
+    assertTrue(
+        orders.get(client.node("raised").getLong(1)) > orders.get(client.node("list").getLong(1)));
+    assertEquals(2, client.node("list").getInt(2) >> 17);
+    list.scrollTo(0, 500);
+    assertEquals(1 | 2, client.node("list").getInt(2) >> 17);
+  }
+
+  @Test
+  public void aPictureInPictureWindowIsNotTheAppInFront() throws Exception {
+    phone.listed.get(1).setFocused(false);
+    phone.listed.get(1).setActive(false);
+    int type = AccessibilityWindowInfo.TYPE_APPLICATION;
+    phone.addWindow(8, type, 2, new Rect(600, 1800, 1000, 2100)).setPictureInPicture(true);
+    JSONObject app = client.ok("tree").getJSONObject("app");
+    assertEquals(phone.activity.getPackageName(), app.getString("package"));
   }
 
   @Test
