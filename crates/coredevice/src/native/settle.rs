@@ -35,6 +35,7 @@ impl NativeDevice {
                 Err(_) => true,
             };
             let began = Instant::now();
+            self.reader.note_stillness(stream.status.borrow().moved);
             let mut screen = self.read(Freshness::Now).await?;
             // A banner whose app has no id is in every read's events.
             screen.events.retain(|event| !events.contains(event));

@@ -113,6 +113,11 @@ impl Reader {
         self.inner.memory.lock().inputs.note(Instant::now());
     }
 
+    /// For the read that follows at once, which a tree pushed since `moved` may then answer.
+    pub fn note_stillness(&self, moved: Instant) {
+        self.inner.memory.lock().inputs.still_since = Some(moved);
+    }
+
     /// The phone does not report every change, so no read is ever taken as unchanged.
     pub async fn read(&self, display: Display, _freshness: Freshness) -> Result<Screen> {
         Ok(self.announce(self.peek(display).await?))

@@ -24,12 +24,13 @@ const MAX_LEARNED: usize = 20_000;
 #[derive(Default)]
 pub(super) struct Inputs {
     last: Option<Instant>,
-    read_since: bool,
+    /// What the video has just told, for one read.
+    pub still_since: Option<Instant>,
 }
 
 impl Inputs {
     pub fn note(&mut self, now: Instant) {
-        (self.last, self.read_since) = (Some(now), false);
+        (self.last, self.still_since) = (Some(now), None);
     }
 
     fn recent(&self) -> Option<Instant> {
@@ -90,12 +91,11 @@ impl Memory {
 
 pub(super) async fn tree_of(remote: &RemoteAx, app: &Handle, memory: &Mutex<Memory>) -> Result<Tree> {
     let mut pushes = remote.pushes();
-    let input = memory.lock().inputs.last;
-    // The phone pushes nothing when only values change. So a push that is already here answers one
-    // read alone, and a check that a price still stands always asks.
-    if memory.lock().inputs.read_since {
-        pushes.mark_unchanged();
-    } else {
+    // The phone pushes nothing when only values change. So a push that is already here answers only
+    // if the picture has not moved since, and a check that a price still stands always asks.
+    let still_since = memory.lock().inputs.still_since.take();
+    let holds = pushes.borrow_and_update().as_ref().zip(still_since).is_some_and(|(push, still)| still <= push.began);
+    if holds {
         pushes.mark_changed();
     }
     let pushed = async {
@@ -113,9 +113,7 @@ pub(super) async fn tree_of(remote: &RemoteAx, app: &Handle, memory: &Mutex<Memo
         tree = pushed => tree,
         tree = walk(remote, app, memory) => tree.inspect(|_| trail::took("remoteAX walk"))?,
     };
-    let mut memory = memory.lock();
-    memory.inputs.read_since |= memory.inputs.last == input;
-    memory.learned.learn(&tree);
+    memory.lock().learned.learn(&tree);
     Ok(tree)
 }
 

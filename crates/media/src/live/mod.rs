@@ -21,8 +21,6 @@ use crate::Bitmap;
 
 const IDLE_CHECK: Duration = Duration::from_millis(200);
 const FIRST_PICTURE: Duration = Duration::from_secs(10);
-/// An older picture does not vouch for the present.
-const RECENT: Duration = Duration::from_millis(400);
 
 /// What the pictures have shown so far.
 #[derive(Clone)]
@@ -104,12 +102,6 @@ impl LivePicture {
         if let Some(run) = &mut *lock(&self.slot) {
             run.kept_until = Instant::now() + duration;
         }
-    }
-
-    /// Whether pictures have been coming since `then`, up to now, and all were the same.
-    pub fn unchanged_since(&self, then: Instant) -> bool {
-        let is_same = |seen: &Seen| seen.changed <= then && seen.shot.taken.elapsed() <= RECENT && !seen.is_blank;
-        lock(&self.slot).as_ref().is_some_and(|run| run.state.borrow().seen.as_ref().is_some_and(is_same))
     }
 
     /// Ends every feed and watch. A later one starts the camera again.

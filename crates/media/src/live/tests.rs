@@ -84,11 +84,9 @@ async fn video_runs_only_while_it_is_viewed_and_ends_with_the_camera() {
     let count = taken.load(SeqCst);
     sleep(Duration::from_secs(10)).await;
     assert_eq!(taken.load(SeqCst), count);
-    assert!(!live.unchanged_since(Instant::now()));
 
     let mut feed = live.video().await.unwrap();
     assert!(feed.next().await.unwrap().received > first.received + Duration::from_secs(10));
-    assert!(live.unchanged_since(Instant::now()));
     while feed.next().await.is_some() {}
     assert!(matches!(live.video().await, Err(Error::Offline(_))));
 }

@@ -92,7 +92,7 @@ impl Phone {
 
     async fn go_back(&self, cancelled: &CancellationToken) -> Result<Option<String>> {
         let just_read = self.look_since_input().filter(|look| look.ended.elapsed() < JUST_READ);
-        let look = match just_read.or_else(|| self.look_that_holds()) {
+        let look = match just_read {
             Some(look) => look,
             None => unless(cancelled, self.look()).await??,
         };

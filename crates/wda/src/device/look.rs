@@ -66,11 +66,6 @@ impl Phone {
         memory.look.clone().filter(|look| memory.last_input.is_none_or(|input| input < look.began))
     }
 
-    /// The last one, if the pictures show that nothing at all has happened since.
-    pub(super) fn look_that_holds(&self) -> Option<Arc<Look>> {
-        self.look_since_input().filter(|look| !look.screen.locked && self.live.unchanged_since(look.began))
-    }
-
     pub(super) async fn is_locked(&self) -> Result<bool> {
         let asked = self.client.ask::<bool>(Call::get("/wda/locked").without_session());
         let (said, known) = tokio::join!(asked, self.client.dial.is_locked());

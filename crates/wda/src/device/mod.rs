@@ -36,8 +36,7 @@ use crate::{Dial, SAFARI};
 use look::Look;
 use picture::Optics;
 
-/// Between an agent's steps the pictures show whether the last read still holds, which saves the
-/// next step a read of up to several seconds.
+/// The pictures keep coming between an agent's steps, so that settling need not wait for their stream to start.
 const WATCH_BETWEEN_STEPS: Duration = Duration::from_secs(30);
 /// From an action to the settling that follows it.
 const WATCH_BRIEFLY: Duration = Duration::from_secs(2);
@@ -121,14 +120,9 @@ impl Phone {
 
 #[async_trait]
 impl Device for WdaDevice {
-    async fn read(&self, freshness: Freshness) -> Result<Screen> {
-        match self.0.look_that_holds().filter(|_| freshness == Freshness::Unchanged) {
-            Some(look) => {
-                trail::took("last read, by an unchanged picture");
-                Ok(look.screen.clone())
-            }
-            None => self.0.screen().await,
-        }
+    /// A still picture saves no read: it comes late, and an app can keep part of itself out of it.
+    async fn read(&self, _freshness: Freshness) -> Result<Screen> {
+        self.0.screen().await
     }
 
     async fn act(&self, permit: Permit) -> Result<Acted> {

@@ -101,34 +101,20 @@ async fn a_link_opens_in_the_app_that_was_judged() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn settling_waits_out_an_animation_and_a_still_picture_saves_a_read() {
+async fn settling_waits_out_an_animation_and_a_still_picture_stands_for_no_read() {
     let pace = Pace { response: Duration::from_millis(60), animation: Duration::from_millis(300) };
     let rig = Rig::new(Config { pace, size: (750, 1623), ..Config::ios18() }, AppId::Settings, true, false);
     rig.device.set_agent_working(true).await;
     rig.send(tap_on(&rig.look().await, "Battery")).await.unwrap();
     let page = rig.settle().await;
     find(&page, "Battery Saver");
-    // A frame that is late costs one more read.
-    let is_saved = async || {
-        let reads = rig.count("GET /source");
-        assert_eq!(rig.device.read(Freshness::Unchanged).await.unwrap(), page);
-        rig.count("GET /source") == reads
-    };
-    soon(async {
-        while !is_saved().await {
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-    })
-    .await;
+    let reads = rig.count("GET /source");
+    assert_eq!(rig.device.read(Freshness::Unchanged).await.unwrap(), page);
+    assert_eq!(rig.count("GET /source"), reads + 1);
 
+    // No picture of this has come yet.
     rig.phone.open(AppId::Calculator);
-    let has_noticed = async || rig.device.read(Freshness::Unchanged).await.unwrap().app.id != SETTINGS;
-    soon(async {
-        while !has_noticed().await {
-            tokio::time::sleep(Duration::from_millis(20)).await;
-        }
-    })
-    .await;
+    assert_ne!(rig.device.read(Freshness::Unchanged).await.unwrap().app.id, SETTINGS);
     rig.device.set_agent_working(false).await;
     soon(rig.phone.until(|phone| phone.connections(wda::MJPEG) == 0)).await;
 }
