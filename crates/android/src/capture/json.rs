@@ -9,7 +9,7 @@ use crate::roles::role_of_description;
 /// The keys of `docs/companion-protocol.md`. Any other is left out.
 const KEYS: &str = "protocol build host sdk features apps package activity label seq changed took_ms display width \
     height rotation density screen_on locked keyboard app windows id type layer title focused active bounds region \
-    nodes error tooltip pane input_type max_length range";
+    nodes error tooltip pane input_type max_length range grid drawing_orders partial";
 /// Hosts, features and the types of windows.
 const WORDS: &str = "shell app displays regions keys clipboard_get ime_enter application input_method system \
     accessibility_overlay divider magnification other";

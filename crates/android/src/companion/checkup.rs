@@ -7,7 +7,7 @@ use phonegate_driver::{
     check::{failed, passed, warning},
 };
 
-use super::{Companion, CompanionApp, CompanionStatus, HostKind};
+use super::{Companion, CompanionApp, CompanionStatus, HostKind, START_PATIENCE};
 use crate::{
     provider::checkup::{COMPANION_INSTALL, COMPANION_REMOVE},
     util::to_the_end,
@@ -15,7 +15,6 @@ use crate::{
 
 const TITLE: &str = "Companion";
 const APP_TITLE: &str = "Companion app";
-const BLANK_READS: u32 = 10;
 const BLANK_PAUSE: Duration = Duration::from_millis(100);
 
 impl Companion {
@@ -43,10 +42,11 @@ impl Companion {
         while proven.is_none()
             && let Some(connection) = self.start(&mut slot).await?
         {
-            for reads_left in (0..BLANK_READS).rev() {
+            let started = tokio::time::Instant::now();
+            loop {
                 match connection.tree().await {
-                    Ok(tree) if !tree.is_blank() => proven = Some(connection.host()),
-                    Ok(_) if reads_left > 0 => {
+                    Ok(tree) if !tree.is_blank() || tree.partial => proven = Some(connection.host()),
+                    Ok(_) if started.elapsed() < START_PATIENCE => {
                         tokio::time::sleep(BLANK_PAUSE).await;
                         continue;
                     }

@@ -6,6 +6,7 @@ mod connection;
 pub(crate) mod fuzz;
 mod link;
 mod listener;
+mod node;
 mod package;
 mod requests;
 mod setting;
@@ -26,4 +27,6 @@ pub(crate) use self::{
     setting::journal_path,
 };
 
+/// An app that starts cold has no tree for up to 4 s.
+pub(crate) const START_PATIENCE: std::time::Duration = std::time::Duration::from_secs(5);
 pub(crate) const PACKAGE: &str = "dev.phonegate.companion";

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::gesture::Gesture;
 
-/// The host gives up on a tree after 5 s.
-const TREE_PATIENCE: Duration = Duration::from_secs(6);
+/// The host asks an app for nothing after 7 s, and Android waits 5 s for a busy one's answer.
+const TREE_PATIENCE: Duration = Duration::from_secs(14);
 /// The host loads each app's resources for its label.
 const APPS_PATIENCE: Duration = Duration::from_secs(20);
 /// Three ways, each read back for up to 1.5 s.
@@ -54,7 +54,20 @@ impl Connection {
     }
 
     pub(crate) async fn tree_of(&self, display: u32) -> Result<Tree, Failure> {
-        let mut tree: Tree = self.ask("tree", json!({"display": display}), TREE_PATIENCE).await?;
+        // A host that only waits for an app still answers a ping.
+        let hung = async {
+            loop {
+                tokio::time::sleep(PROMPT).await;
+                if let Err(failure) = self.sequence().await {
+                    return failure;
+                }
+            }
+        };
+        let mut tree: Tree = tokio::select! {
+            biased;
+            tree = self.ask("tree", json!({"display": display}), TREE_PATIENCE) => tree?,
+            failure = hung => return Err(failure),
+        };
         tree.connection = self.number;
         Ok(tree)
     }

@@ -1,25 +1,10 @@
 //! From a host's tree to a screen.
 
 use phonegate_driver::Result;
-use phonegate_screen::{App, Node, Rect, Role, Screen, Size, States, Unread, Window, elements};
+use phonegate_screen::{App, Rect, Screen, Size, Unread, Window, elements};
 use serde::Deserialize;
 
-use super::requests::HANDLE_BITS;
-use crate::roles::{role_of_class, role_of_description, short_id};
-
-const STATES: [(u32, States); 9] = [
-    (1, States::CLICKABLE),
-    (2, States::CLICKABLE),
-    (4, States::CHECKABLE),
-    (8, States::CHECKED),
-    (16, States::SELECTED),
-    (32, States::SCROLLABLE),
-    (128, States::FOCUSED),
-    (512, States::DISABLED),
-    (1024, States::SECURE),
-];
-const EDITABLE: u32 = 64;
-const HEADING: u32 = 4096;
+use super::node::SentNode;
 
 #[derive(Deserialize)]
 pub struct Tree {
@@ -29,6 +14,9 @@ pub struct Tree {
     pub seq: u64,
     /// The screen changed during the read.
     pub changed: bool,
+    /// A limit or a busy app left out something that may show.
+    #[serde(default)]
+    pub(crate) partial: bool,
     width: u32,
     height: u32,
     rotation: u8,
@@ -64,41 +52,40 @@ struct SentWindow {
     region: Option<Vec<[i32; 4]>>,
     #[serde(default)]
     nodes: Vec<SentNode>,
-}
-
-/// Sent as an array in this order, from whose end empty items are left off.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct SentNode {
-    depth: usize,
-    handle: u64,
-    flags: u32,
-    left: i32,
-    top: i32,
-    right: i32,
-    bottom: i32,
-    class: String,
-    text: String,
-    description: String,
-    hint: String,
-    id: String,
-    role: String,
-    state: String,
-    extras: Extras,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Extras {
-    error: String,
-    tooltip: String,
-    range: Option<[f64; 3]>,
+    /// One for each node.
+    #[serde(default)]
+    drawing_orders: Vec<u32>,
 }
 
 impl Tree {
     /// The screen is on, and no window gave a node.
     pub fn is_blank(&self) -> bool {
         self.screen_on && self.windows.iter().all(|window| window.nodes.is_empty())
+    }
+
+    /// Whatever has the screen gave no node, though a bubble or another overlay may have.
+    pub(crate) fn lacks_front(&self) -> bool {
+        let is_in_front = |window: &&SentWindow| match &*window.kind {
+            "application" if self.app.as_ref().is_some_and(|app| app.package == window.package) => true,
+            "application" | "system" | "input_method" => window.focused || window.active,
+            _ => window.focused,
+        };
+        self.screen_on && !self.windows.iter().filter(is_in_front).any(|window| window.shown().next().is_some())
+    }
+
+    /// A window of this app has more than a root, which is all that one has as it starts.
+    pub(crate) fn describes(&self, package: &str) -> bool {
+        self.windows.iter().any(|window| window.package == package && window.shown().nth(1).is_some())
+    }
+
+    pub(crate) fn has_spinner(&self) -> bool {
+        self.windows.iter().flat_map(SentWindow::shown).any(SentNode::is_spinner)
+    }
+
+    /// Without the apps' windows, for a list that Android has not brought up to date.
+    pub(crate) fn without_apps(mut self) -> Self {
+        self.windows.retain(|window| window.kind != "application");
+        Self { app: None, ..self }
     }
 
     pub(crate) fn is_lit(&self) -> bool {
@@ -118,19 +105,27 @@ impl Tree {
     pub fn into_screen(self, page: &str) -> Result<Screen> {
         let (app, size, connection) =
             (self.app().unwrap_or_default(), Size::new(self.width, self.height), self.connection);
+        let partial = self.partial || self.lacks_front();
         let window = |sent: SentWindow| {
+            let region = sent.covers();
+            let orders = sent.drawing_orders.into_iter().chain(std::iter::repeat(0));
             let in_front = sent.package == app.id && (sent.focused || sent.active) && !page.is_empty();
             Window {
-                region: sent.covers(size),
+                region,
                 name: if in_front { page.into() } else { sent.title },
                 app: sent.package,
-                nodes: sent.nodes.into_iter().map(|node| node.into_node(connection)).collect(),
+                nodes: sent
+                    .nodes
+                    .into_iter()
+                    .zip(orders)
+                    .map(|(node, order)| node.into_node(connection, order))
+                    .collect(),
             }
         };
         let windows: Vec<Window> = self.windows.into_iter().map(window).collect();
         Ok(Screen {
             elements: elements(size, &windows)?,
-            unread: Unread::of(size, &windows, &app.id),
+            unread: Unread { partial, ..Unread::of(size, &windows, &app.id) },
             app,
             page: page.into(),
             size,
@@ -144,60 +139,21 @@ impl Tree {
 }
 
 impl SentWindow {
-    fn covers(&self, screen: Size) -> Vec<Rect> {
-        let rect = |[left, top, right, bottom]: [i32; 4]| Rect::new(left, top, right, bottom);
-        // A screen reader's highlight or a magnifier lies over everything, and lets touches through.
-        let is_veil = matches!(&*self.kind, "accessibility_overlay" | "magnification")
-            && rect(self.bounds).area() > screen.rect().area() / 2;
-        match &self.region {
-            Some(region) => region.iter().copied().map(rect).collect(),
-            None if is_veil => Vec::new(),
-            None => vec![rect(self.bounds)],
-        }
+    /// Android lists no overlay that lets touches through, so every listed window takes them in its
+    /// region. Android 10 gives only the box around that region.
+    fn covers(&self) -> Vec<Rect> {
+        let parts = self.region.as_deref().unwrap_or(std::slice::from_ref(&self.bounds));
+        parts.iter().map(|&[left, top, right, bottom]| Rect::new(left, top, right, bottom)).collect()
     }
-}
 
-impl SentNode {
-    fn into_node(self, connection: u64) -> Node {
-        let states: States =
-            STATES.iter().filter(|(flag, _)| self.flags & flag != 0).map(|&(_, state)| state).collect();
-        let role = match role_of_description(&self.role).unwrap_or_else(|| role_of_class(&self.class)) {
-            _ if self.flags & EDITABLE != 0 => Role::Input,
-            Role::Text if states.contains(States::SECURE) => Role::Input,
-            Role::Text if self.flags & HEADING != 0 => Role::Heading,
-            role => role,
-        };
-        let Extras { error, tooltip, range } = self.extras;
-        let says_its_state = role == Role::Input || states.intersects(States::CHECKABLE | States::SELECTED);
-        let text = match range.filter(|[min, max, _]| max > min) {
-            _ if states.contains(States::SECURE) => String::new(),
-            _ if !self.text.is_empty() || says_its_state => self.text,
-            Some([min, max, now]) if self.state.is_empty() => format!("{:.0}%", (now - min) / (max - min) * 100.0),
-            _ => self.state,
-        };
-        let description = match self.description {
-            description if description.is_empty() && text.is_empty() && error.is_empty() => tooltip,
-            description if error.is_empty() => description,
-            description => format!("{description} (error: {error})"),
-        };
-        Node {
-            depth: self.depth,
-            role,
-            text,
-            description,
-            hint: self.hint,
-            id: short_id(&self.id).into(),
-            class: self.class,
-            states,
-            bounds: Rect::new(self.left, self.top, self.right, self.bottom),
-            drawing_order: 0,
-            handle: (self.handle >> HANDLE_BITS == 0).then_some(connection << HANDLE_BITS | self.handle),
-        }
+    fn shown(&self) -> impl Iterator<Item = &SentNode> {
+        self.nodes.iter().filter(|node| node.is_visible())
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use phonegate_screen::Role;
     use serde_json::{Value, json};
 
     use super::*;
@@ -208,11 +164,14 @@ mod tests {
         window
     }
 
-    fn read(windows: Value) -> Vec<(Role, String, String)> {
+    fn screen(windows: Value) -> Screen {
         let tree = json!({"seq": 0, "changed": false, "width": 1000, "height": 2000, "rotation": 0, "screen_on": true,
             "locked": false, "keyboard": false, "windows": windows});
-        let screen = serde_json::from_value::<Tree>(tree).unwrap().into_screen("").unwrap();
-        screen.elements.into_iter().map(|element| (element.role, element.label, element.value)).collect()
+        serde_json::from_value::<Tree>(tree).unwrap().into_screen("").unwrap()
+    }
+
+    fn read(windows: Value) -> Vec<(Role, String, String)> {
+        screen(windows).elements.into_iter().map(|element| (element.role, element.label, element.value)).collect()
     }
 
     #[test]
@@ -241,6 +200,22 @@ mod tests {
         let under = |kind, more| read(json!([window(kind, [0, 500, 1000, 2000], more), app])).len();
         assert_eq!(under("input_method", json!({})), 0);
         assert_eq!(under("input_method", json!({"region": [[0, 900, 150, 1600]]})), 1);
-        assert_eq!(under("accessibility_overlay", json!({})), 1);
+        for kind in ["accessibility_overlay", "magnification", "system", "application", "other"] {
+            assert_eq!(under(kind, json!({})), 0, "{kind}");
+            assert_eq!(under(kind, json!({"region": [[850, 600, 1000, 750]]})), 1, "{kind}");
+        }
+    }
+
+    #[test]
+    fn a_bubbles_nodes_do_not_stand_in_for_the_app_in_front() {
+        let chat = json!([[0, 1, 1, 850, 600, 1000, 750, "android.widget.Button", "Chat"]]);
+        let bubble = window("system", [850, 600, 1000, 750], json!({"nodes": chat}));
+        let over = |nodes: Value| {
+            screen(json!([bubble, window("application", [0, 0, 1000, 2000], json!({"focused": true, "nodes": nodes}))]))
+        };
+        assert!(!over(json!([[0, 2, 0, 0, 0, 1000, 2000]])).unread.partial);
+        assert!(over(json!([])).unread.partial);
+        let gone = over(json!([[0, 2, 2049, 0, 0, 1000, 2000, "android.widget.Button", "Old"]]));
+        assert!(gone.unread.partial && gone.elements.iter().all(|element| element.label != "Old"));
     }
 }

@@ -3,6 +3,7 @@
 mod act;
 mod chores;
 mod drag;
+mod host_sight;
 mod keyboard;
 mod launch;
 mod picture;
@@ -44,8 +45,8 @@ pub(crate) struct AndroidDevice {
     /// Repeats the location that the task has set.
     location_feed: Mutex<Option<AbortOnDropHandle<()>>>,
     last_front: Mutex<Option<sight::Front>>,
-    last_sight: Mutex<Option<sight::Sight>>,
-    known_windows: Mutex<Option<sight::KnownWindows>>,
+    last_gap: Mutex<Option<sight::LastGap>>,
+    known_windows: Mutex<Option<host_sight::KnownWindows>>,
     /// Gestures go one at a time.
     hand: tokio::sync::Mutex<()>,
     long_press: OnceCell<std::time::Duration>,
@@ -65,7 +66,7 @@ impl AndroidDevice {
             phone,
             companion,
             scrcpy,
-            last_sight: Mutex::default(),
+            last_gap: Mutex::default(),
             known_windows: Mutex::default(),
             hand: Default::default(),
             long_press: OnceCell::new(),
@@ -120,7 +121,7 @@ impl AndroidDevice {
     }
 
     fn forget_screen(&self) {
-        *lock(&self.last_sight) = None;
+        *lock(&self.last_gap) = None;
         *lock(&self.last_front) = None;
         *lock(&self.known_windows) = None;
     }
@@ -133,19 +134,12 @@ impl AndroidDevice {
 
 #[async_trait]
 impl Device for AndroidDevice {
-    async fn read(&self, freshness: Freshness) -> Result<Screen> {
-        if freshness == Freshness::Unchanged
-            && let Some(screen) = self.unchanged().await
-        {
-            return Ok(self.with_events(screen));
-        }
+    async fn read(&self, _freshness: Freshness) -> Result<Screen> {
         Ok(self.with_events(self.look().await?))
     }
 
     async fn act(&self, permit: Permit) -> Result<Acted> {
-        let outcome = self.perform(&permit).await;
-        *lock(&self.last_sight) = None;
-        outcome
+        self.perform(&permit).await
     }
 
     async fn settle(&self, settle: Settle) -> Result<Settled> {
@@ -175,7 +169,6 @@ impl Device for AndroidDevice {
 
     async fn set_agent_working(&self, working: bool) {
         tokio::join!(self.companion.set_working(working), self.scrcpy.set_working(working && !self.background.is_on()));
-        *lock(&self.last_sight) = None;
     }
 
     async fn video(&self) -> Result<VideoFeed> {
@@ -186,7 +179,6 @@ impl Device for AndroidDevice {
     }
 
     async fn steer(&self, steering: Steering) -> Result<()> {
-        *lock(&self.last_sight) = None;
         self.follow_person(steering).await
     }
 

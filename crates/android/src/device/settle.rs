@@ -1,4 +1,8 @@
 //! Waiting for the screen to hold still.
+//!
+//! Events and video can show that it moves, and never that it does not: Compose and web pages send no
+//! events, and the video is blind to a secure window. uiautomator's own wait goes by events too. So
+//! only reads that agree prove it.
 
 use std::time::Duration;
 
@@ -6,63 +10,101 @@ use phonegate_driver::{Result, Settle, Settled};
 use tokio::time::{Instant, sleep_until};
 
 use super::{AndroidDevice, sight::Sight};
+use crate::companion::START_PATIENCE;
 
-const EVENT_QUIET: Duration = Duration::from_millis(300);
+const QUIET: Duration = Duration::from_millis(300);
 const VIDEO_QUIET: Duration = Duration::from_millis(400);
-const REREAD_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST: Duration = Duration::from_secs(30);
+/// A read waits this long after a sign of movement, since each one takes time from the app's drawing.
+const HUSH: Duration = Duration::from_millis(60);
+const REREAD_PAUSE: Duration = Duration::from_millis(150);
+/// Where reads are so slow that few fit in the limit, this many may still start this long after it.
+const FEWEST_READS: u32 = 3;
+const OVERTIME: Duration = Duration::from_secs(5);
+
+/// Reads that all gave the same screen.
+struct Streak {
+    /// When the first began.
+    since: Instant,
+    last: Sight,
+    ended: Instant,
+}
+
+impl Streak {
+    fn after(before: Option<Self>, sight: Sight) -> Self {
+        let agreeing = before.filter(|before| before.last.screen == sight.screen);
+        Self { since: agreeing.map_or(sight.began, |before| before.since), last: sight, ended: Instant::now() }
+    }
+
+    fn is_current(&self, moved: Instant) -> bool {
+        moved <= self.last.began && !self.last.source.as_ref().is_some_and(|source| source.torn)
+    }
+
+    fn next_read(&self, span: Duration) -> Instant {
+        let (due, rested) = (self.since + span, self.ended + REREAD_PAUSE.max(self.ended - self.last.began));
+        if self.last.began < due && due < rested + REREAD_PAUSE { due } else { rested }
+    }
+}
 
 impl AndroidDevice {
-    /// Both the events and the video must have been quiet. The tree is read halfway through the
-    /// quiet window, so that it is ready when the window closes.
     pub(super) async fn until_still(&self, settle: Settle) -> Result<Settled> {
         let started = Instant::now();
-        let [event_quiet, video_quiet] =
-            [EVENT_QUIET, VIDEO_QUIET].map(|usual| settle.quiet.unwrap_or(usual).min(Duration::from_secs(30)));
-        let limit = started + settle.limit.min(Duration::from_secs(30));
-        let mut sight: Option<Sight> = None;
+        let [quiet, video_quiet] = [QUIET, VIDEO_QUIET].map(|usual| settle.quiet.unwrap_or(usual).min(LONGEST));
+        let hush = HUSH.min(quiet / 4);
+        let span = quiet - hush;
         // adb holds an event back until TCP has acknowledged the reply before it,
         // which takes 40 ms unless we send something.
         if let Some(connection) = self.companion.connection().await? {
             tokio::spawn(async move { connection.sequence().await.is_ok() });
         }
-        while sight.as_ref().is_none_or(|sight| sight.source.is_some())
-            && let Some(connection) = self.companion.connection().await?
-        {
-            let after = |change: Instant, quiet| change.max(started) + quiet;
-            let events_close = after(connection.changes().borrow().at, event_quiet);
-            let closes = self.video_moved_at().map_or(events_close, |at| after(at, video_quiet).max(events_close));
-            let (now, read_at) = (Instant::now(), closes - event_quiet / 2);
-            match sight.take_if(|sight| !self.is_current(sight) || now >= closes.min(limit)) {
-                Some(last) if self.is_current(&last) => {
-                    return Ok(Settled { screen: last.screen, timed_out: now < closes });
-                }
-                _ if now >= limit => return Ok(Settled { screen: self.look().await?, timed_out: true }),
-                _ if sight.is_some() => sleep_until(closes.min(limit)).await,
-                _ if now >= read_at => sight = Some(self.sight().await?),
-                // A change only ever moves these times later, so there is no need to wake for one.
-                _ => sleep_until(read_at.min(limit)).await,
+        let (mut streak, mut reads, mut waited) = (None::<Streak>, 0, Duration::ZERO);
+        loop {
+            // An app's time to settle starts once it has a tree.
+            let limit = started + (settle.limit.min(LONGEST) + waited.min(START_PATIENCE)).min(LONGEST);
+            let (heard, shown) = self.last_movements().await?;
+            let [heard, shown] = [heard, shown].map(|at| at.map(|at| at.max(started)));
+            let moved = heard.max(shown).unwrap_or(started);
+            let calm = heard.map(|at| at + quiet).max(shown.map(|at| at + video_quiet)).unwrap_or(started);
+            let now = Instant::now();
+            let current = streak.as_ref().filter(|streak| streak.is_current(moved));
+            let holds = current.is_some_and(|Streak { since, last, .. }| {
+                last.began >= *since + span && last.gap.is_none() && !self.is_spinning(last, video_quiet)
+            });
+            let may_run_over = current.is_some_and(|streak| streak.last.gap.is_none())
+                && reads < FEWEST_READS
+                && now < limit + OVERTIME;
+            let read_at = current.map_or((moved + hush).min(limit), |streak| streak.next_read(span));
+            let is_over = |streak: &mut Streak| match holds {
+                true => now >= calm.min(limit),
+                false => streak.ended >= limit && !may_run_over,
+            };
+            // A change only ever moves these times later, so there is no need to wake for one.
+            if let Some(Streak { last, .. }) = streak.take_if(is_over) {
+                return Ok(Settled { screen: last.screen, timed_out: !holds || now < calm });
+            } else if holds {
+                sleep_until(calm.min(limit)).await;
+            } else if now < read_at {
+                sleep_until(read_at).await;
+            } else {
+                let sight = self.sight().await?;
+                reads += 1;
+                waited += if sight.gap.is_none() { sight.waited } else { Duration::ZERO };
+                streak = Some(Streak::after(streak, sight));
             }
         }
-        self.reread(sight.filter(|sight| sight.source.is_none()), event_quiet, limit).await
     }
 
-    /// Reads until the screen has been the same for the quiet window. uiautomator itself waits
-    /// for a second of quiet, so on a phone one read usually outlasts the window and is enough.
-    async fn reread(&self, first: Option<Sight>, quiet: Duration, limit: Instant) -> Result<Settled> {
-        let mut last = match first {
-            Some(sight) => sight,
-            None => self.sight().await?,
-        };
-        loop {
-            let still = last.began.elapsed() >= quiet;
-            if still || Instant::now() >= limit {
-                return Ok(Settled { screen: last.screen, timed_out: !still });
-            }
-            sleep_until((Instant::now() + REREAD_PAUSE).min(last.began + quiet)).await;
-            let next = self.sight().await?;
-            if next.screen != last.screen {
-                last = next;
-            }
-        }
+    /// By the events and by the video. A dump takes too long to be held against either.
+    async fn last_movements(&self) -> Result<(Option<Instant>, Option<Instant>)> {
+        let Some(connection) = self.companion.connection().await? else { return Ok((None, None)) };
+        let heard = connection.changes().borrow().at;
+        Ok((Some(heard), self.running_session().and_then(|session| session.motion()).map(|motion| motion.moved)))
+    }
+
+    /// A spinner's frames are as small as those of a still screen that never stops sending.
+    fn is_spinning(&self, sight: &Sight, quiet: Duration) -> bool {
+        let motion = self.running_session().and_then(|session| session.motion());
+        sight.source.as_ref().is_some_and(|source| source.has_spinner)
+            && motion.is_some_and(|motion| motion.stirred.elapsed() < quiet)
     }
 }

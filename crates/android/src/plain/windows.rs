@@ -102,6 +102,12 @@ impl WindowState {
         focused.or_else(|| self.windows.iter().find(|window| window.is_activity()))
     }
 
+    /// The package of the app whose splash screen, or last picture, shows in place of it.
+    pub fn starting(&self) -> Option<&str> {
+        let top = self.windows.iter().find(|window| window.is_activity())?;
+        (matches!(&*top.kind, "APPLICATION_STARTING" | "3") && self.front()?.is_activity()).then_some(&*top.package)
+    }
+
     /// The package of another app that shows under, or beside, that of `front`.
     pub fn beneath(&self, front: &str) -> Option<&str> {
         let other = |window: &&ManagedWindow| window.is_activity() && window.package != front;

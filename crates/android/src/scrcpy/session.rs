@@ -18,7 +18,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    cadence::Cadence,
+    cadence::{Cadence, Change},
     control::Hand,
     launch::{START_PATIENCE, Sockets, launch},
     wire::{self, Capture, Message, Packet},
@@ -58,6 +58,19 @@ pub(super) struct Heard {
     first_error: Option<String>,
 }
 
+/// When the video last showed a change, and when it last may have.
+#[derive(Clone, Copy)]
+pub(crate) struct Motion {
+    pub moved: Instant,
+    pub stirred: Instant,
+}
+
+impl Motion {
+    fn at(moved: Instant) -> Self {
+        Self { moved, stirred: moved }
+    }
+}
+
 pub(crate) struct Session {
     pub(super) phone: Phone,
     pub(super) outgoing: mpsc::Sender<Vec<u8>>,
@@ -68,7 +81,7 @@ pub(crate) struct Session {
     /// The server has exited, or was hung up on.
     gone: CancellationToken,
     hub: Weak<VideoHub>,
-    moved_at: Mutex<Instant>,
+    motion: Mutex<Motion>,
     wanted_until: Mutex<Instant>,
 }
 
@@ -93,7 +106,7 @@ impl Session {
             closed: CancellationToken::new(),
             gone: CancellationToken::new(),
             hub: if video { Arc::downgrade(&hub) } else { Weak::new() },
-            moved_at: Mutex::new(Instant::now()),
+            motion: Mutex::new(Motion::at(Instant::now())),
             wanted_until: Mutex::new(Instant::now() + START_PATIENCE + FIRST_FRAME_PATIENCE),
         });
         tokio::spawn(session.clone().run(sockets, lines, queue, hub, path));
@@ -133,9 +146,9 @@ impl Session {
         Some(self.hub.upgrade()?.subscribe())
     }
 
-    /// When the video last showed a change.
-    pub fn moved_at(&self) -> Instant {
-        *lock(&self.moved_at)
+    /// `None` without video.
+    pub fn motion(&self) -> Option<Motion> {
+        self.has_video().then(|| *lock(&self.motion))
     }
 
     pub(super) fn viewers(&self) -> usize {
@@ -249,15 +262,17 @@ impl Session {
                         heard.encodings += 1;
                         if heard.video_size.replace(size).is_some_and(|before| before != size) {
                             heard.has_turned = true;
-                            *lock(&self.moved_at) = Instant::now();
+                            *lock(&self.motion) = Motion::at(Instant::now());
                         }
                     });
                 }
                 Packet::ParameterSets(sets) => Arc::make_mut(&mut config).parameter_sets = sets,
                 Packet::Frame { key, pts, data } => {
                     let received = Instant::now();
-                    if cadence.shows_change(key, pts, data.len()) {
-                        *lock(&self.moved_at) = received;
+                    match cadence.change(key, pts, data.len()) {
+                        Change::Plain => *lock(&self.motion) = Motion::at(received),
+                        Change::Faint => lock(&self.motion).stirred = received,
+                        Change::None => {}
                     }
                     hub.publish(VideoPacket { config: config.clone(), key, pts, received, data });
                     self.heard.send_if_modified(|heard| !std::mem::replace(&mut heard.has_frames, true));

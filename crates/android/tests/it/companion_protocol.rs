@@ -38,6 +38,8 @@ impl Place {
             let socket = phone.app_host_socket().unwrap();
             return Self::Practice { phone, server, socket, _shell: None };
         }
+        // With a service on, Lunchbox sends events as the Java core's screen does.
+        phone.set_setting("secure", "enabled_accessibility_services", Some("com.example.reader/.Service"));
         let (transport, path) = (transport(&server).await, "/data/local/tmp/phonegate_1.dex");
         transport.sync().await.unwrap().push(&mut &*DEX, path, 0o444, 0).await.unwrap();
         let command = format!("CLASSPATH={path} app_process / dev.phonegate.companion.ShellHost phonegate_1");

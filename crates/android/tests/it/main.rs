@@ -15,6 +15,7 @@ mod gestures;
 mod journal;
 #[cfg(target_os = "linux")]
 mod lan;
+mod partial_trees;
 mod reach;
 mod rig;
 mod scrcpy;

@@ -1,4 +1,4 @@
-//! Settling, the reuse of reads, and what shows only for a moment.
+//! Settling, changes that no event tells of, and what shows only for a moment.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use phonegate_practice::{
 };
 use phonegate_screen::EventKind;
 
-use crate::rig::{Path, Rig, element, eventually};
+use crate::rig::{Path, Rig, element, eventually, phone};
 
 #[tokio::test]
 async fn a_slow_app_is_waited_for() {
@@ -44,27 +44,71 @@ async fn a_screen_that_never_rests_is_given_at_the_limit() {
 
 #[tokio::test]
 async fn frames_of_a_still_screen_are_no_movement() {
-    let rig = Rig::working(Path::Both).await;
-    rig.phone.set_fault(Fault::RestlessVideo, true);
-    rig.tap("Calculator").await.unwrap();
+    let phone = phone(34, &[Fault::RestlessVideo]);
+    phone.edit(|model| model.size = (540, 1200));
+    let rig = Rig::ready(Path::Both, phone).await.start(Path::Both).await;
+    let mut feed = rig.device.video().await.unwrap();
+    for _ in 0..10 {
+        assert!(feed.next().await.unwrap().data.len() >= 1_500);
+    }
+    rig.phone.open(AppId::Calculator);
     assert!(!rig.device.settle(Settle { quiet: None, limit: Duration::from_secs(20) }).await.unwrap().timed_out);
 }
 
 #[tokio::test]
-async fn the_settled_screen_is_reused_until_something_changes() {
-    let rig = Rig::working(Path::ShellHost).await;
+async fn a_change_without_an_event_is_in_the_next_read() {
+    let rig = Rig::ready(Path::ShellHost, phone(34, &[Fault::SilentApps])).await.start(Path::ShellHost).await;
     rig.phone.show_benchmark(10);
-    let settled = rig.settled().await;
-    // From here on a tree that is really read comes back empty, and a dump takes its place.
-    rig.phone.set_fault(Fault::HostEmptyTrees, true);
-    assert_eq!((rig.device.read(Freshness::Unchanged).await.unwrap(), rig.runs_of("uiautomator")), (settled, 0));
-    rig.phone.set_fault(Fault::HostEmptyTrees, false);
-    // The second and third change fall in the time for which events are held back.
+    rig.settled().await;
+    let events = rig.phone.handset().with(|model| model.event_count());
     for taps in 1..=3 {
         rig.phone.edit(|model| model.apps.benchmark.taps = taps);
         let screen = rig.device.read(Freshness::Unchanged).await.unwrap();
         assert_eq!(element(&screen, "counter").label, format!("Tapped {taps} times"));
     }
+    assert_eq!(rig.phone.handset().with(|model| model.event_count()), events);
+}
+
+#[tokio::test]
+async fn a_screen_that_moves_in_silence_has_not_settled() {
+    let on = async |path| {
+        let rig = Rig::ready(path, phone(34, &[Fault::SilentApps])).await.start(path).await;
+        rig.phone.show_benchmark(10);
+        rig.look().await;
+        // As on a phone, one dump outlasts the quiet window.
+        rig.phone.set_latency(Latency { dump: Duration::from_millis(400), ..Latency::ZERO });
+        let ticking = async {
+            loop {
+                rig.phone.edit(|model| model.apps.benchmark.taps += 1);
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        };
+        let settle = Settle { quiet: None, limit: Duration::from_secs(1) };
+        tokio::select! {
+            settled = rig.device.settle(settle) => assert!(settled.unwrap().timed_out, "{path:?}"),
+            () = ticking => unreachable!(),
+        }
+        let settled = rig.device.settle(settle).await.unwrap();
+        assert!(!settled.timed_out && settled.screen == rig.look().await, "{path:?}");
+    };
+    tokio::join!(on(Path::ShellHost), on(Path::Plain));
+}
+
+#[tokio::test]
+async fn reads_that_are_slower_than_the_limit_can_still_agree() {
+    let rig = Rig::working(Path::Plain).await;
+    rig.phone.set_latency(Latency { dump: Duration::from_millis(500), ..Latency::ZERO });
+    let settled = rig.device.settle(Settle { quiet: None, limit: Duration::from_millis(300) }).await.unwrap();
+    assert_eq!((settled.timed_out, rig.runs_of("uiautomator")), (false, 2));
+}
+
+#[tokio::test]
+async fn a_change_of_window_without_an_event_is_noticed() {
+    let rig = Rig::working(Path::ShellHost).await.showing(AppId::Arcade);
+    rig.settled().await;
+    assert_eq!(rig.device.window_changed().await, Ok(false));
+    rig.phone.handset().with(|model| model.front = AppId::Bank);
+    assert_eq!(rig.device.window_changed().await, Ok(true));
 }
 
 #[tokio::test]

@@ -68,6 +68,12 @@ pub enum Fault {
     HostHangs,
     /// Either host reads windows without nodes.
     HostEmptyTrees,
+    /// Every app sends the shell host no events, as Compose and web pages do and Lunchbox always does.
+    SilentApps,
+    /// An app that was not running shows a splash screen, and has no tree, for 4 s.
+    SlowColdStart,
+    /// The app in front does not answer, so Android gives up on its tree after 5 s.
+    BusyApp,
     /// Kills the hosts that run now, and does not stay on.
     HostKilled,
     /// The hosts die after playing the next gesture and before answering; then this switches itself off.
@@ -106,7 +112,7 @@ pub enum Fault {
     TransferCut,
     /// The video encoder fails, which ends a scrcpy server that has video.
     EncoderFails,
-    /// A still screen gives tiny frames at the full rate without end, as on some Xiaomi phones.
+    /// A still screen gives 64 frames a second of about 2 KB without end, as on some Xiaomi phones.
     RestlessVideo,
     /// The next touch through scrcpy is lost as its server dies; then this switches itself off.
     LostTap,

@@ -147,6 +147,9 @@ impl AndroidPhone {
         if fault == Fault::HiddenDisplaySleeps {
             let on = self.has_fault(fault) || self.api() >= 37;
             self.handset().displays(|displays| displays.sleep_together = on);
+        } else if fault == Fault::SlowColdStart {
+            let seconds = if self.has_fault(fault) { 4 } else { 0 };
+            self.handset().with(|model| model.cold_start = std::time::Duration::from_secs(seconds));
         } else if fault == Fault::FingerprintPage || LOCK_STYLES.iter().any(|style| style.0 == fault) {
             let style = LOCK_STYLES.iter().find(|style| self.has_fault(style.0)).map(|style| style.1);
             let asks_fingerprint = self.has_fault(Fault::FingerprintPage);

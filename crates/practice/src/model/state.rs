@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -48,6 +49,11 @@ pub struct Model {
     pub panel_off: bool,
     /// The app in front shows no window until it gets a key.
     pub unshown: bool,
+    /// Those that tell accessibility nothing of what changes within them.
+    pub silent_apps: Vec<AppId>,
+    /// How long an app that was not running shows its splash screen.
+    pub cold_start: Duration,
+    pub(super) splash_ends: Instant,
     /// How many keys without a meaning a hidden display has got. They are not among its inputs.
     pub idle_keys: u32,
     pub lock: Lock,
@@ -84,6 +90,9 @@ impl Model {
             display: 0,
             panel_off: false,
             unshown: false,
+            silent_apps: Vec::new(),
+            cold_start: Duration::ZERO,
+            splash_ends: now,
             idle_keys: 0,
             keyguard: Keyguard::default(),
             last_activity: now,
@@ -140,15 +149,22 @@ impl Model {
         let (before, had_keyboard) = (self.place(), self.keyboard);
         let result = edit(self);
         let after = self.place();
+        let is_silent = before.0 == after.0 && matches!(after.0, Owner::App(app) if self.silent_apps.contains(&app));
         if before != after {
             self.focus = None;
             self.keyboard = false;
-            self.emit(Event::Window(after.0, after.1));
+            if !is_silent || had_keyboard {
+                self.emit(Event::Window(after.0, after.1));
+            }
             self.animate();
         } else if self.keyboard != had_keyboard {
             self.emit(Event::Window(Owner::Keyboard, String::new()));
         }
-        self.emit(Event::Content(after.0));
+        if is_silent {
+            self.redraw();
+        } else {
+            self.emit(Event::Content(after.0));
+        }
         result
     }
 
@@ -157,11 +173,24 @@ impl Model {
         self.change(|model| {
             model.overlay = None;
             model.front = app;
+            model.splash_ends = model.now;
             if app != AppId::Launcher {
+                if !model.recent.contains(&app) && !model.cold_start.is_zero() {
+                    model.splash_ends += model.cold_start;
+                    model.timers.push((model.splash_ends, Timer::Started));
+                }
                 model.recent.retain(|&other| other != app);
                 model.recent.insert(0, app);
             }
         });
+    }
+
+    /// The app in front is still behind its splash screen.
+    pub fn is_starting(&self) -> bool {
+        self.now < self.splash_ends
+            && self.front != AppId::Launcher
+            && self.overlay.is_none()
+            && self.lock == Lock::Open
     }
 
     /// Brings an app to the front after the time that apps take to respond.
@@ -203,6 +232,7 @@ impl Model {
         use std::mem::swap;
         swap(&mut self.apps, &mut other.apps);
         swap(&mut self.pace, &mut other.pace);
+        swap(&mut self.silent_apps, &mut other.silent_apps);
         swap(&mut self.clipboard, &mut other.clipboard);
         swap(&mut self.notifications, &mut other.notifications);
         swap(&mut self.events, &mut other.events);

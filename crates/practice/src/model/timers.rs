@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::layout::NAVIGATE_UP;
 use super::state::ListKey;
 use super::view::Action;
-use super::{AppId, Key, Model, Owner};
+use super::{AppId, Event, Key, Model, Owner};
 
 const FRAME: Duration = Duration::from_millis(16);
 
@@ -23,6 +23,7 @@ pub(super) enum Timer {
     Act(Owner, Action),
     Navigate(Key),
     Launch(AppId),
+    Started,
     Hold,
     Frame,
     Glide(ListKey, i32),
@@ -76,6 +77,10 @@ impl Model {
             Timer::Act(owner, action) => self.system_action(owner, action),
             Timer::Navigate(key) => self.navigate(key),
             Timer::Launch(app) => self.open(app),
+            Timer::Started => {
+                let (owner, page) = self.place();
+                self.emit(Event::Window(owner, page));
+            }
             Timer::Hold => self.hold(),
             Timer::Frame => self.change(|_| ()),
             Timer::Glide(list, by) => self.scroll(&list, by),

@@ -21,6 +21,7 @@ use self::host::{Host, HostKind, Watchdog};
 use super::programs::{Call, Failure, Outcome};
 use super::system::{self, Process, Services, Slot};
 use super::{AndroidPhone, Fault};
+use crate::model::AppId;
 
 pub const PACKAGE: &str = "dev.phonegate.companion";
 pub const SERVICE: &str = "dev.phonegate.companion/dev.phonegate.companion.AppHost";
@@ -98,6 +99,7 @@ pub async fn shell_host(call: &Call<'_>) -> Outcome {
     }
     let mut socket = system::listen(phone, name).ok_or_else(|| failed("socket the name is in use"))?;
     let _process = Process::start(phone, SHELL_HOST);
+    silence_apps(phone);
     let host = Host::new(phone, HostKind::Shell, Arc::default());
     call.print("phonegate-companion ready 1");
     let serve = async {
@@ -116,8 +118,19 @@ pub fn is_enabled(phone: &AndroidPhone) -> bool {
     phone.setting("secure", SETTING).is_some_and(|entries| entries.split(':').any(is_our_entry))
 }
 
+/// Compose and Chromium send events only while a service is enabled, and a UiAutomation is none.
+fn silence_apps(phone: &AndroidPhone) {
+    let silent = match phone.setting("secure", SETTING) {
+        Some(services) if !services.is_empty() => Vec::new(),
+        _ if phone.has_fault(Fault::SilentApps) => AppId::launchable().collect(),
+        _ => vec![AppId::Lunchbox],
+    };
+    phone.handset().with(|model| model.silent_apps = silent);
+}
+
 /// Binds or unbinds the app host, after a change to anything that Android decides that by.
 pub fn rebind(phone: &AndroidPhone) {
+    silence_apps(phone);
     let enabled = is_enabled(phone);
     let blocked = Slot::holder(phone) == Some(Services::Suppressed)
         || [Fault::AppHostFails, Fault::AppHostNeverStarts, Fault::NeverUnlocked, Fault::Booting]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -14,6 +15,8 @@ use crate::model::{AppId, FieldKind, Kind, Owner, Rect, Scene, View, Window};
 
 pub const MOST_NODES: usize = 20_000;
 pub const LONGEST_STRING: usize = 65_536;
+/// How long Android waits for an app.
+const APP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Numbers views by their page and their place in its tree.
 #[derive(Default)]
@@ -42,6 +45,8 @@ impl Handles {
 struct Node<'a> {
     view: &'a View,
     depth: usize,
+    /// Among its siblings, from 1. A root has 0.
+    drawing_order: usize,
     identity: u64,
     bounds: Rect,
     visible: bool,
@@ -56,13 +61,15 @@ fn identify(parts: impl Hash) -> u64 {
 /// In pre-order. As on Android, a node that a higher window wholly covers is not visible.
 fn walk(window: &Window, covered: Rect) -> Vec<Node<'_>> {
     let (root, identity) = (&window.root, identify((window.owner, &window.title)));
-    let mut waiting = vec![Node { view: root, depth: 0, identity, bounds: root.bounds, visible: true }];
+    let mut waiting =
+        vec![Node { view: root, depth: 0, drawing_order: 0, identity, bounds: root.bounds, visible: true }];
     let mut nodes = Vec::new();
     while let Some(node) = waiting.pop() {
         waiting.extend(node.view.children.iter().enumerate().rev().map(|(index, view)| {
             let bounds = view.bounds.clip(node.bounds);
             let visible = node.visible && !bounds.is_empty() && !covered.encloses(bounds);
-            Node { view, depth: node.depth + 1, identity: identify((node.identity, index, view.id)), bounds, visible }
+            let identity = identify((node.identity, index, view.id));
+            Node { view, depth: node.depth + 1, drawing_order: index + 1, identity, bounds, visible }
         }));
         nodes.push(node);
     }
@@ -78,15 +85,21 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
     request.flag("unimportant")?;
     let (start, before) = (Instant::now(), host.sequence_now());
     host.phone.delay(|latency| latency.tree).await;
-    let locked = display.is_locked();
+    let is_busy = host.phone.has_fault(Fault::BusyApp);
+    if is_busy {
+        tokio::time::sleep(APP_TIMEOUT).await;
+    }
+    let (locked, is_starting) = (display.is_locked(), display.handset().with(|model| model.is_starting()));
     let (scene, rotation, kinds, after) = display.handset().with(|model| {
         let (scene, fields) = (model.scene(), model.field_kinds());
         (scene, model.rotation, fields, host.sequence(model.change_count()))
     });
-    let active = scene.active().map(|window| window.owner).filter(|_| scene.lit);
+    let active = scene.active().map(|window| window.owner).filter(|_| scene.lit && !is_starting);
     let keyboard = scene.window(Owner::Keyboard).map(|window| window.root.bounds);
-    // Android lists no window that a modal one hides.
-    let hidden = |window: &Window| !scene.lit || active == Some(Owner::Shade) && matches!(window.owner, Owner::App(_));
+    // Android lists no window that a modal one hides, and no splash screen.
+    let hides_apps = is_starting || active == Some(Owner::Shade);
+    let hidden = |window: &Window| !scene.lit || hides_apps && matches!(window.owner, Owner::App(_));
+    let (mut room, mut partial) = (MOST_NODES, false);
     let (mut windows, mut handles) = (Vec::new(), lock(&host.handles));
     for (layer, window) in scene.windows.iter().enumerate().rev().filter(|(_, window)| !hidden(window)) {
         let (id, kind, title, wanted) = match window.owner {
@@ -97,7 +110,8 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
             Owner::Recents => (10, "application", &*window.title, true),
             Owner::App(app) => (10 + app as u32, "application", app.name(), true),
         };
-        let package = if wanted { window_package(window.owner) } else { "" };
+        let is_stuck = is_busy && matches!(window.owner, Owner::App(_));
+        let package = if wanted && !is_stuck { window_package(window.owner) } else { "" };
         let is_active = active == Some(window.owner);
         let mut entry = json!({
             "id": id, "type": kind, "layer": layer, "package": package, "title": title,
@@ -105,11 +119,12 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
         });
         if wanted {
             let mut nodes = walk(window, keyboard.filter(|_| is_active).unwrap_or_default());
-            let empty = host.phone.has_fault(Fault::HostEmptyTrees);
+            let empty = is_stuck || host.phone.has_fault(Fault::HostEmptyTrees);
             nodes.retain(|node| !empty && (node.visible || invisible));
-            if nodes.len() > MOST_NODES {
-                return Err(Refusal::new("too_large", "the tree has more than 20,000 nodes"));
-            }
+            partial |= is_stuck || nodes.len() > room;
+            nodes.truncate(room);
+            room -= nodes.len();
+            entry["drawing_orders"] = nodes.iter().map(|node| node.drawing_order).collect();
             entry["nodes"] =
                 nodes.iter().map(|node| encode(node, handles.of(node.identity), package, &kinds)).collect();
         }
@@ -119,8 +134,9 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
         "seq": before, "changed": after != before, "took_ms": start.elapsed().as_millis() as u64,
         "display": display.display(), "width": scene.screen.width(), "height": scene.screen.height(), "rotation": rotation,
         "density": DENSITY, "screen_on": scene.lit, "locked": locked, "keyboard": keyboard.is_some(),
+        "partial": partial,
     });
-    if let Some(owner) = active {
+    if let Some(owner) = active.filter(|owner| !is_busy || !matches!(owner, Owner::App(_))) {
         let label = match owner {
             Owner::App(app) => app.name(),
             Owner::Recents => AppId::Launcher.name(),
@@ -176,6 +192,11 @@ fn encode(node: &Node, handle: u64, package: &str, kinds: &[(&str, FieldKind)]) 
     items.extend(field.map(|kind| match kind {
         FieldKind::Limited(length) => json!({"input_type": packages::input_type(kind), "max_length": length}),
         _ => json!({"input_type": packages::input_type(kind)}),
+    }));
+    // A RecyclerView offers no action with a direction, and tells its rows and columns.
+    items.extend(view.scroll.filter(|_| field.is_none()).map(|scroll| {
+        let row_height = view.children.first().map_or(1, |row| row.bounds.height().max(1));
+        json!({"grid": [(scroll.limit + view.bounds.height()) / row_height, 1]})
     }));
     while items.pop_if(|item| *item == "").is_some() {}
     items.into()

@@ -130,6 +130,10 @@ impl WindowState {
         if let Some(saved) = &scene.saved {
             windows = saved_windows(saved, scene.lit);
             focus = windows.iter().find(|entry| entry.kind.ends_with("APPLICATION")).map(Entry::name);
+        } else if model.is_starting() {
+            let title = format!("Splash Screen {}", package_of(app));
+            windows[first_app] = entry(&title, package_of(app), "APPLICATION_STARTING", scene.screen, true);
+            focus = None;
         }
         if model.display != 0 {
             let has_app = scene.lit && scene.active().is_some();

@@ -1,6 +1,7 @@
 //! The video socket: H.264 of the live screen, at the cadence of Android's encoder.
 
 use std::io;
+use std::ops::Range;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
@@ -22,6 +23,9 @@ const KEY_FRAME: u64 = 1 << 61;
 /// On a still screen, Android encodes the last frame again this often, this many times.
 const REPEAT_AFTER: Duration = Duration::from_millis(100);
 const REPEATS: u32 = 10;
+/// A restless phone's still screen: 64 frames a second, at about 1 Mbit/s.
+const RESTLESS_INTERVAL: Duration = Duration::from_micros(15_625);
+const RESTLESS_BYTES: Range<usize> = 1_500..2_500;
 const KEY_FRAME_INTERVAL: Duration = Duration::from_secs(10);
 
 pub async fn stream(server: &Server, socket: Stream) -> io::Result<()> {
@@ -89,7 +93,11 @@ async fn capture(server: &Server, writer: &mut (impl AsyncWrite + Unpin), start:
             (coder, frame)
         })
         .await?;
-        if let Some(frame) = frame? {
+        let restless = phone.has_fault(Fault::RestlessVideo);
+        if let Some(mut frame) = frame? {
+            if restless {
+                frame.pad_to(RESTLESS_BYTES.start + repeats as usize * 387 % RESTLESS_BYTES.len());
+            }
             let captured = if repeating { repeat_due } else { now.max(last_frame + Duration::from_micros(1)) };
             (repeats, last_frame) = (if repeating { repeats + 1 } else { 0 }, captured);
             last_key = if frame.is_key { captured } else { last_key };
@@ -108,8 +116,7 @@ async fn capture(server: &Server, writer: &mut (impl AsyncWrite + Unpin), start:
                 sleep_until(earliest).await;
             }
         };
-        let restless = phone.has_fault(Fault::RestlessVideo);
-        repeat_due = if restless { Instant::now().max(last_frame + interval) } else { last_frame + REPEAT_AFTER };
+        repeat_due = last_frame + if restless { RESTLESS_INTERVAL } else { REPEAT_AFTER };
         repeating = tokio::select! {
             biased;
             () = server.reset.notified() => break,
@@ -133,6 +140,15 @@ struct Frame {
     config: Vec<u8>,
     data: Vec<u8>,
     is_key: bool,
+}
+
+impl Frame {
+    /// With a unit of filler data, which decoders skip.
+    fn pad_to(&mut self, bytes: usize) {
+        self.data.extend([0, 0, 0, 1, 12]);
+        self.data.resize(bytes.max(self.data.len()), 0xFF);
+        self.data.push(0x80);
+    }
 }
 
 struct Coder {
