@@ -20,9 +20,10 @@ static KNOWN: LazyLock<Vec<(&'static str, Category)>> = LazyLock::new(|| {
     known
 });
 
-/// A clone, `com.tencent.mm@999`, is judged as the app that it copies.
+/// A clone, `com.tencent.mm@999`, is judged as the app that it copies, and a further icon, `com.android.contacts/.Dialer`,
+/// as its app.
 pub(crate) fn original(id: &str) -> &str {
-    id.split_once('@').map_or(id, |(package, _)| package)
+    id.split_once(['@', '/']).map_or(id, |(package, _)| package)
 }
 
 /// Whether `pattern`, an id that may end in `*`, covers `id`.

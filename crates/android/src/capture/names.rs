@@ -4,7 +4,7 @@ use phonegate_driver::capture::Disguise;
 
 use crate::roles::known_ending;
 
-const SYSTEM_APPS: [&str; 17] = [
+const SYSTEM_APPS: [&str; 21] = [
     "android",
     "com.android.settings",
     "com.android.settings.intelligence",
@@ -12,6 +12,10 @@ const SYSTEM_APPS: [&str; 17] = [
     "com.android.systemui",
     "com.android.permissioncontroller",
     "com.google.android.permissioncontroller",
+    "com.samsung.android.permissioncontroller",
+    "com.android.packageinstaller",
+    "com.google.android.packageinstaller",
+    "com.samsung.android.packageinstaller",
     "com.android.launcher",
     "com.android.launcher3",
     "com.google.android.apps.nexuslauncher",

@@ -166,3 +166,23 @@ fn a_banner_known_only_by_a_name_is_hidden_if_a_blocked_app_has_that_name() {
     assert!(shows(&redact(&full(), &page), "$90"));
     assert!(!shows(&redact(&Context { installed: &installed, ..full() }, &page), "$90"));
 }
+
+#[test]
+fn a_makers_permission_prompt_or_installer_is_the_systems_and_a_second_icon_is_its_app() {
+    let policy = phonegate_policy::Policy::new(Default::default(), Default::default());
+    let only_the_shop = [shop().id];
+    let context = Context { agent_apps: &only_the_shop, ..full() };
+    for id in [
+        "com.samsung.android.permissioncontroller",
+        "com.samsung.android.packageinstaller",
+        "com.huawei.permissioncontroller",
+        "com.miui.global.packageinstaller",
+        "com.oplus.appdetail",
+        "com.oplus.securitypermission",
+        "com.vivo.permissionmanager",
+    ] {
+        assert_eq!(policy.category(&App::new(id, "")), phonegate_policy::Category::System, "{id}");
+    }
+    assert!(policy.closed(&context, &App::new("com.example.shop/.Scanner", "Scan")).is_none());
+    assert!(policy.closed(&full(), &App::new("com.venmo/.Scanner", "Scan")).is_some());
+}
