@@ -30,6 +30,18 @@ pub enum Fault {
     OldProtocols,
     /// There are two displays, and `screencap` warns of it before the picture.
     ScreencapWarning,
+    /// A closed foldable: `screencap` takes the dark inner panel unless told otherwise, and warns only from API 34 on.
+    Folded,
+    /// Apps' windows are secure: black in pictures, and before API 31 `screencap` prints nothing.
+    SecureWindows,
+    /// The display stays on while the phone sleeps.
+    AlwaysOnDisplay,
+    /// In place of sleeping, the phone stays awake behind a screen saver.
+    ScreenSaver,
+    /// Lunchbox has a debug library's icon before its own, and Messages has a second icon.
+    SecondIcons,
+    /// `dumpsys notification` runs out of time before it lists anything.
+    NotificationDumpTimesOut,
     /// `uiautomator dump` prints a Java stack trace before it works.
     DumpStackTrace,
     /// `uiautomator dump` prints a stack trace and writes nothing.

@@ -62,6 +62,33 @@ pub fn component(app: AppId) -> String {
     format!("{}/{}", package_of(app), activity(app))
 }
 
+/// An activity that the home screen shows.
+pub struct Icon {
+    /// Relative to its package, where it lies in that.
+    pub activity: &'static str,
+    pub label: String,
+}
+
+impl Icon {
+    pub fn class(&self, app: AppId) -> String {
+        format!("{}{}", if self.activity.starts_with('.') { package_of(app) } else { "" }, self.activity)
+    }
+}
+
+/// In the package manager's order.
+pub fn icons(phone: &AndroidPhone, app: AppId) -> Vec<Icon> {
+    let name = if app == AppId::Calculator && phone.language().starts_with("fr") { "Calculatrice" } else { app.name() };
+    let label = phone.system().rebuilt.get(package_of(app)).cloned().unwrap_or_else(|| name.into());
+    let own = Icon { activity: activity(app), label };
+    let other = |activity, label: &str| Icon { activity, label: label.into() };
+    match app {
+        _ if !phone.has_fault(Fault::SecondIcons) => vec![own],
+        AppId::Lunchbox => vec![other("leakcanary.internal.activity.LeakLauncherActivity", "Leaks"), own],
+        AppId::Messages | AppId::MessagesClone => vec![own, other(".PeopleActivity", "People")],
+        _ => vec![own],
+    }
+}
+
 pub fn uid(app: AppId) -> u32 {
     match app {
         AppId::Settings => 1000,

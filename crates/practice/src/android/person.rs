@@ -41,6 +41,30 @@ impl AndroidPhone {
         self.handset().with(|model| model.screen_on && !model.panel_off)
     }
 
+    /// Whether the display stays on while the phone is not in use.
+    pub(super) fn glows(&self) -> bool {
+        self.display() == 0 && (self.has_fault(Fault::AlwaysOnDisplay) || self.has_fault(Fault::ScreenSaver))
+    }
+
+    /// A tag such as `fr-FR`. Only the Calculator's label is translated, into French.
+    pub fn set_language(&self, tag: &str) {
+        self.set_setting("system", "system_locales", Some(tag));
+    }
+
+    pub(super) fn language(&self) -> String {
+        self.setting("system", "system_locales").unwrap_or_else(|| "en-US".into())
+    }
+
+    /// Installs another build under the same version code, as a developer does.
+    pub fn reinstall(&self, app: AppId, label: &str) {
+        self.system().rebuilt.insert(package_of(app), label.into());
+    }
+
+    /// How many icons' labels the companion has loaded.
+    pub fn labels_loaded(&self) -> usize {
+        self.system().labels_loaded
+    }
+
     /// How many PINs or passwords the lock screen has checked.
     pub fn unlock_attempts(&self) -> u32 {
         self.handset().with(|model| model.keyguard.attempts)
@@ -150,6 +174,9 @@ impl AndroidPhone {
         } else if fault == Fault::SlowColdStart {
             let seconds = if self.has_fault(fault) { 4 } else { 0 };
             self.handset().with(|model| model.cold_start = std::time::Duration::from_secs(seconds));
+        } else if fault == Fault::SecureWindows {
+            let on = self.has_fault(fault);
+            self.edit(|model| model.secure_apps = on);
         } else if fault == Fault::FingerprintPage || LOCK_STYLES.iter().any(|style| style.0 == fault) {
             let style = LOCK_STYLES.iter().find(|style| self.has_fault(style.0)).map(|style| style.1);
             let asks_fingerprint = self.has_fault(Fault::FingerprintPage);

@@ -31,6 +31,9 @@ pub struct System {
     pub shell_host_life: CancellationToken,
     pub scrcpy_life: CancellationToken,
     pub installer: Installer,
+    /// The labels of the packages that were installed again.
+    pub rebuilt: HashMap<&'static str, String>,
+    pub labels_loaded: usize,
     pub surroundings: Surroundings,
     pub log: VecDeque<LogLine>,
     pub links: VecDeque<(AppId, String)>,
@@ -67,6 +70,8 @@ impl System {
             shell_host_life: CancellationToken::new(),
             scrcpy_life: CancellationToken::new(),
             installer: Installer::default(),
+            rebuilt: HashMap::new(),
+            labels_loaded: 0,
             surroundings: Surroundings::default(),
             log: VecDeque::new(),
             links: VecDeque::new(),

@@ -47,6 +47,8 @@ pub struct Model {
     pub screen_on: bool,
     /// The panel is switched off behind the back of a phone that is awake.
     pub panel_off: bool,
+    /// Every app keeps its window out of pictures.
+    pub secure_apps: bool,
     /// The app in front shows no window until it gets a key.
     pub unshown: bool,
     /// Those that tell accessibility nothing of what changes within them.
@@ -89,6 +91,7 @@ impl Model {
         Self {
             display: 0,
             panel_off: false,
+            secure_apps: false,
             unshown: false,
             silent_apps: Vec::new(),
             cold_start: Duration::ZERO,

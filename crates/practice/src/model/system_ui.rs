@@ -70,7 +70,7 @@ impl Model {
         let scrolled = |id| self.scrolled.get(&(owner, title.clone(), id)).copied().unwrap_or(0);
         let views = app.views(&Layout { area, uncovered, focus: self.focus, scrolled: &scrolled });
         let root = View::new(Kind::Group, screen).fill(app.background(), 0).with(views);
-        Window { owner, title, secure: app.is_secure(), root }
+        Window { owner, title, secure: app.is_secure() || self.secure_apps, root }
     }
 
     fn status_bar(&self, screen: Rect) -> View {

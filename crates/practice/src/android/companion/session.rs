@@ -215,8 +215,11 @@ fn configure(host: &Host, request: &Request) -> Answer {
 
 async fn read_lane(host: &Host, outbox: &Outbox, mut jobs: mpsc::Receiver<Job>) {
     while let Some(job) = jobs.recv().await {
-        let answer =
-            if job.request.op() == "tree" { tree::read(host, &job.request).await } else { Ok(tree::apps(host)) };
+        let answer = if job.request.op() == "tree" {
+            tree::read(host, &job.request).await
+        } else {
+            tree::apps(host, &job.request)
+        };
         reply(host, outbox, job.request.id, answer).await;
     }
 }

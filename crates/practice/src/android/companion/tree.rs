@@ -94,11 +94,12 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
         let (scene, fields) = (model.scene(), model.field_kinds());
         (scene, model.rotation, fields, host.sequence(model.change_count()))
     });
-    let active = scene.active().map(|window| window.owner).filter(|_| scene.lit && !is_starting);
+    let lit = scene.lit || display.glows();
+    let active = scene.active().map(|window| window.owner).filter(|_| lit && !is_starting);
     let keyboard = scene.window(Owner::Keyboard).map(|window| window.root.bounds);
     // Android lists no window that a modal one hides, and no splash screen.
     let hides_apps = is_starting || active == Some(Owner::Shade);
-    let hidden = |window: &Window| !scene.lit || hides_apps && matches!(window.owner, Owner::App(_));
+    let hidden = |window: &Window| !lit || hides_apps && matches!(window.owner, Owner::App(_));
     let (mut room, mut partial) = (MOST_NODES, false);
     let (mut windows, mut handles) = (Vec::new(), lock(&host.handles));
     for (layer, window) in scene.windows.iter().enumerate().rev().filter(|(_, window)| !hidden(window)) {
@@ -133,7 +134,7 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
     let mut tree = json!({
         "seq": before, "changed": after != before, "took_ms": start.elapsed().as_millis() as u64,
         "display": display.display(), "width": scene.screen.width(), "height": scene.screen.height(), "rotation": rotation,
-        "density": DENSITY, "screen_on": scene.lit, "locked": locked, "keyboard": keyboard.is_some(),
+        "density": DENSITY, "screen_on": lit, "locked": locked, "keyboard": keyboard.is_some(),
         "partial": partial,
     });
     if let Some(owner) = active.filter(|owner| !is_busy || !matches!(owner, Owner::App(_))) {
@@ -202,11 +203,20 @@ fn encode(node: &Node, handle: u64, package: &str, kinds: &[(&str, FieldKind)]) 
     items.into()
 }
 
-pub fn apps(host: &Host) -> Value {
+pub fn apps(host: &Host, request: &Request) -> Answer {
+    let only: Option<Vec<String>> = match request.arguments.get("packages") {
+        Some(packages) => Some(serde_json::from_value(packages.clone()).map_err(|_| Refusal::bad("packages"))?),
+        None => None,
+    };
     let mut apps = packages::apps_of(&host.phone, 0);
-    apps.retain(|&app| app != AppId::Launcher);
+    let is_asked = |app| only.as_ref().is_none_or(|only| only.iter().any(|package| package == package_of(app)));
+    apps.retain(|&app| app != AppId::Launcher && is_asked(app));
     apps.sort_by_key(|&app| package_of(app));
-    let entry =
-        |app| json!({"package": package_of(app), "activity": packages::activity_class(app), "label": app.name()});
-    json!({"apps": apps.into_iter().map(entry).collect::<Vec<_>>()})
+    let entries = |app| {
+        let icons = packages::icons(&host.phone, app).into_iter();
+        icons.map(move |icon| json!({"package": package_of(app), "activity": icon.class(app), "label": icon.label}))
+    };
+    let icons: Vec<Value> = apps.into_iter().flat_map(entries).collect();
+    host.phone.system().labels_loaded += icons.len();
+    Ok(json!({"apps": icons, "locale": host.phone.language()}))
 }

@@ -24,8 +24,8 @@ fn answering(call: &Call) -> Vec<AppId> {
     let is_link = |word: &&str| word.contains(':');
     if let Some(component) = component(call) {
         let named = |&app: &AppId| {
-            component == packages::component(app)
-                || component == format!("{}/{}", package_of(app), packages::activity_class(app))
+            let Some(activity) = component.strip_prefix(&format!("{}/", package_of(app))) else { return false };
+            packages::icons(call.phone, app).iter().any(|icon| icon.activity == activity || icon.class(app) == activity)
         };
         return packages::all_apps().filter(named).collect();
     }

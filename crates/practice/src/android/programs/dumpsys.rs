@@ -1,6 +1,6 @@
 //! `dumpsys`: the lines of each service that tools read, among a few of their neighbours.
 
-use super::screen::{DISPLAY_IDS, display_ids};
+use super::screen::{display_ids, display_in_use};
 use super::window_dump::{WindowState, task};
 use super::{Call, Failure, Outcome};
 use crate::android::packages::{self, DENSITY, KEYBOARD, package_of};
@@ -32,6 +32,10 @@ pub async fn run(call: &Call<'_>) -> Outcome {
         }
         "activity" => activities(phone),
         "package" => super::package::dump(phone, section),
+        "notification" if phone.has_fault(Fault::NotificationDumpTimesOut) => {
+            "Current Notification Manager state:\n\n*** SERVICE 'notification' DUMP TIMEOUT (10000ms) EXPIRED ***\n\n"
+                .into()
+        }
         "notification" => notifications(phone, call.has("--noredact")),
         "SurfaceFlinger" => {
             let ids = display_ids(phone).iter().enumerate();
@@ -104,14 +108,14 @@ pub fn display_info(phone: &AndroidPhone) -> String {
         screen.width(),
         screen.height(),
         screen_state(phone),
-        DISPLAY_IDS[0]
+        display_in_use(phone)
     )
 }
 
 fn display(phone: &AndroidPhone) -> String {
     let (screen, rotation) = phone.handset().with(|model| (model.screen(), model.rotation));
     let (width, height) = (screen.width(), screen.height());
-    let (state, info, id) = (screen_state(phone), display_info(phone), DISPLAY_IDS[0]);
+    let (state, info, id) = (screen_state(phone), display_info(phone), display_in_use(phone));
     let active = if phone.api() >= 30 { "isActive=true, " } else { "" };
     let controller = if phone.api() >= 31 { "  mDisplayId=0\n" } else { "" };
     format!(

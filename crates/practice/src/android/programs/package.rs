@@ -12,11 +12,18 @@ struct Package {
     signer: u32,
     system: bool,
     uid: u32,
+    /// Android gives each install a folder with a new random name.
+    install: u32,
 }
 
 impl Package {
     fn folder(&self) -> String {
-        format!("/{}/app/{}", if self.system { "system" } else { "data" }, self.name)
+        let Self { name, install, .. } = self;
+        if self.system {
+            format!("/system/app/{name}")
+        } else {
+            format!("/data/app/~~{install:x}==/{name}-{install:x}==")
+        }
     }
 }
 
@@ -33,6 +40,7 @@ fn installed(phone: &AndroidPhone, user: u32) -> Vec<Package> {
         signer: java_hash(name.as_bytes()),
         system: !name.starts_with("dev.practice."),
         uid: user * 100_000 + packages::app_named(name).map_or(1000, packages::uid),
+        install: java_hash(phone.system().rebuilt.get(name).map_or(name, String::as_str).as_bytes()),
     };
     let app = phone.system().app.installed.map(|app| Package {
         name: companion::PACKAGE.into(),
@@ -40,6 +48,7 @@ fn installed(phone: &AndroidPhone, user: u32) -> Vec<Package> {
         signer: app.signer.unwrap_or(1),
         system: false,
         uid: 10_200,
+        install: app.version,
     });
     let added = phone.system().installer.added.clone().into_iter().zip(10_201..);
     let added = added.map(|((name, (version, _)), uid)| Package { version, system: false, uid, ..package(&name) });
@@ -91,6 +100,12 @@ fn query(call: &Call) {
     let apps = resolve(call);
     if apps.is_empty() {
         call.print("No activities found");
+    } else if call.has("--components") && call.has("android.intent.category.LAUNCHER") {
+        for app in apps {
+            for icon in packages::icons(call.phone, app) {
+                call.print(format_args!("{}/{}", package_of(app), icon.activity));
+            }
+        }
     } else if call.has("--components") {
         apps.iter().for_each(|&app| call.print(packages::component(app)));
     } else {

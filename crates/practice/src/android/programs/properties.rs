@@ -11,7 +11,7 @@ pub fn release(api: u32) -> u32 {
 fn properties(phone: &AndroidPhone) -> Vec<(&'static str, String)> {
     let (config, release) = (phone.config(), release(phone.api()));
     let mut all = vec![
-        ("persist.sys.locale", "en-US".into()),
+        ("persist.sys.locale", phone.language()),
         ("ro.build.characteristics", "default".into()),
         ("ro.build.fingerprint", format!("practice/practice/practice:{release}/PRAC.1/1:user/release-keys")),
         ("ro.build.version.release", release.to_string()),

@@ -5,7 +5,7 @@ use crate::android::packages::DENSITY;
 use crate::android::{AndroidPhone, Fault};
 use crate::model::{Key, Model, Owner, Picture};
 
-/// The physical display in use, and a foldable's other one, which is off.
+/// The first physical display, and a foldable's outer one.
 pub const DISPLAY_IDS: [&str; 2] = ["4619827259835644672", "4619827551948147201"];
 const WARNING: &str = "[Warning] Multiple displays were found, but no display id was specified! \
     Defaulting to the first display found, however this default is not guaranteed to be consistent \
@@ -14,7 +14,13 @@ const WARNING: &str = "[Warning] Multiple displays were found, but no display id
     See \"dumpsys SurfaceFlinger --display-id\" for valid display IDs.";
 
 pub fn display_ids(phone: &AndroidPhone) -> &'static [&'static str] {
-    if phone.has_fault(Fault::ScreencapWarning) { &DISPLAY_IDS } else { &DISPLAY_IDS[..1] }
+    let has_two = phone.has_fault(Fault::ScreencapWarning) || phone.has_fault(Fault::Folded);
+    if has_two { &DISPLAY_IDS } else { &DISPLAY_IDS[..1] }
+}
+
+/// The one that is on.
+pub fn display_in_use(phone: &AndroidPhone) -> &'static str {
+    DISPLAY_IDS[usize::from(phone.has_fault(Fault::Folded))]
 }
 
 pub fn physical_size(phone: &AndroidPhone) -> (i32, i32) {
@@ -26,14 +32,20 @@ pub async fn screencap(call: &Call<'_>) -> Outcome {
     let phone = call.phone;
     phone.delay(|latency| latency.screencap).await;
     let mut scene = phone.scene();
-    let dark = call.option("-d") == Some(DISPLAY_IDS[1]);
+    let dark = call.option("-d").unwrap_or(DISPLAY_IDS[0]) != display_in_use(phone);
     match call.option("-d") {
         Some(id) if !display_ids(phone).contains(&id) => {
             return Err(Failure(1, "Failed to take screenshot. Status: -2\nCapturing failed.".into()));
         }
-        None if display_ids(phone).len() > 1 => call.stdio.stderr.line(WARNING),
-        _ if dark => std::sync::Arc::make_mut(&mut scene).lit = false,
+        None if phone.has_fault(Fault::ScreencapWarning) || (phone.has_fault(Fault::Folded) && phone.api() >= 34) => {
+            call.stdio.stderr.line(WARNING);
+        }
         _ => {}
+    }
+    if dark {
+        std::sync::Arc::make_mut(&mut scene).lit = false;
+    } else if phone.api() < 31 && scene.windows.iter().any(|window| window.secure) {
+        return Err(Failure(1, String::new()));
     }
     let path = call.operands(&["-d"]).first().copied();
     let data = match call.has("-p") || path.is_some_and(|path| path.ends_with(".png")) {

@@ -37,7 +37,7 @@ pub async fn run(call: &Call<'_>) -> Outcome {
     let scene = phone.scene();
     let fails_once = phone.take_fault(Fault::DumpFailsOnce);
     let has_no_root = phone.has_fault(Fault::BusyApp) || phone.handset().with(|model| model.is_starting());
-    let Some(window) = scene.active().filter(|_| scene.lit && !fails_once && !has_no_root) else {
+    let Some(window) = scene.active().filter(|_| (scene.lit || phone.glows()) && !fails_once && !has_no_root) else {
         return gave_up("ERROR: null root node returned by UiTestAutomationBridge.");
     };
     if phone.has_fault(Fault::DumpStackTrace) {

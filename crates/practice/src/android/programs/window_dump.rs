@@ -17,6 +17,9 @@ pub struct WindowState {
     physical: (i32, i32),
     rotation: u8,
     awake: bool,
+    /// What shows while it is not: an always-on display, or a screen saver.
+    dozing: bool,
+    dreaming: bool,
     locked: bool,
     has_pin: bool,
     occluded: bool,
@@ -152,6 +155,8 @@ impl WindowState {
             physical,
             rotation,
             awake,
+            dozing: !awake && phone.has_fault(Fault::AlwaysOnDisplay),
+            dreaming: !awake && phone.has_fault(Fault::ScreenSaver),
             locked,
             has_pin,
             app,
@@ -180,8 +185,9 @@ impl WindowState {
     }
 
     fn policy(&self) -> String {
-        let Self { locked, has_pin, awake, occluded, .. } = self;
-        let (screen, interactive) = if *awake { ("ON", "AWAKE") } else { ("OFF", "SLEEP") };
+        let Self { locked, has_pin, awake, dozing, dreaming, occluded, .. } = self;
+        let screen = if *awake || *dozing || *dreaming { "ON" } else { "OFF" };
+        let interactive = if *awake || *dreaming { "AWAKE" } else { "SLEEP" };
         format!(
             "WINDOW MANAGER POLICY STATE (dumpsys window policy)
     mSafeMode=false mSystemReady=true mSystemBooted=true
@@ -192,7 +198,7 @@ impl WindowState {
       inputRestricted={locked}
       occluded={occluded}
       secure={has_pin}
-      dreaming=false
+      dreaming={dreaming}
       systemIsReady=true
       deviceHasKeyguard=true
       enabled=true
