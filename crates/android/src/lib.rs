@@ -15,6 +15,7 @@ pub mod folder;
 pub mod fuzz;
 mod gesture;
 mod journal;
+mod labels;
 mod lock;
 mod phone;
 mod plain;

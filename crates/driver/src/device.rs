@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use phonegate_screen::{App, Screen};
+use phonegate_screen::{App, Rect, Screen};
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
@@ -70,6 +70,8 @@ pub struct InstalledApp {
     pub aliases: Vec<String>,
     /// The app that it is a second copy of. Rules and screens know it as that app.
     pub clone_of: Option<App>,
+    /// The app that it is a further icon of. It can be launched; for all else it is that app.
+    pub icon_of: Option<App>,
 }
 
 /// One that the phone holds now.
@@ -151,6 +153,11 @@ pub trait Device: Send + Sync {
     /// A picture to read text from, by whichever way is quickest on this connection.
     async fn glimpse(&self) -> Result<Picture> {
         self.screenshot().await
+    }
+
+    /// Where windows show that the system keeps out of pictures. An error where it does not tell.
+    async fn secure_areas(&self) -> Result<Vec<Rect>> {
+        Err(Error::Unsupported("this phone does not tell what it keeps out of pictures".into()))
     }
 
     /// Whether another window may have come to the front since the last read. It is cheap.

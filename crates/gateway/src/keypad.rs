@@ -61,9 +61,16 @@ impl KeypadCheck {
 }
 
 async fn blank_elements(device: &dyn Device, screen: &Screen, keys: Vec<Rect>) -> Option<Vec<Rect>> {
-    let (picture, size) = (device.glimpse().await.ok()?, screen.size);
+    let size = screen.size;
     let labelled = screen.elements.iter().filter(|element| !element.label.is_empty());
     let others: Vec<Rect> = labelled.take(MAX_ELEMENTS).map(|element| element.bounds).collect();
+    let Ok(picture) = device.glimpse().await else {
+        // Older Android gives no picture at all of a secure window.
+        let secure = device.secure_areas().await.ok()?;
+        let is_secure = |area: &Rect| secure.iter().any(|window| window.contains(area.center()));
+        let unseen = keys.iter().filter(|key| is_secure(key)).count() >= MIN_BLANK_KEYS;
+        return unseen.then(|| keys.into_iter().chain(others).filter(is_secure).collect());
+    };
     let looking = tokio::task::spawn_blocking(move || {
         let bitmap = Bitmap::decode(&picture.bytes).ok()?;
         let to_picture = Scale::of_same_shape(size, bitmap.size())?;

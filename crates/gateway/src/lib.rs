@@ -3,6 +3,7 @@
 //! Agents come in through [`Gateway::call`], and the person through the methods in [`person`].
 
 mod apps;
+mod blank;
 mod caller;
 mod calls;
 mod camera;

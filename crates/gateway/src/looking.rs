@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use phonegate_driver::{Error, FileEntry, Freshness, Picture};
 use phonegate_screen::{AgentSpace, ViewOptions, quoted};
 
+use crate::blank::Expected;
 use crate::gateway::Shared;
 use crate::ocr::Ocr;
 use crate::phones::Phone;
@@ -15,6 +16,7 @@ use crate::tasks::Task;
 use crate::{Reply, Status, camera};
 
 const SCREENSHOT_QUALITY: u8 = 80;
+const USE_ELEMENTS: &str = "Use the elements, which still work.";
 const MAX_FILE_LINES: usize = 300;
 
 impl Shared {
@@ -39,35 +41,48 @@ impl Shared {
         if observe.screenshot || observe.save.is_some() {
             // The text is still good without the picture.
             match self.take_screenshot(&task.phone, &sight, observe).await {
-                Ok((image, saved)) => {
-                    reply = reply.notes(saved);
+                Ok((image, notes)) => {
+                    reply = reply.notes(notes);
                     reply.image = image;
                 }
-                Err(refusal) => reply = reply.note(format!("no picture: {}", refusal.messages().join(" "))),
+                Err(refusal) => {
+                    let why = refusal.messages().join(" ");
+                    // A refusal of the gateway's own has its advice.
+                    let is_the_phones = !matches!(refusal.status, Status::BlockedByPolicy | Status::Stale);
+                    let why =
+                        if is_the_phones { format!("{}. {USE_ELEMENTS}", why.trim_end_matches('.')) } else { why };
+                    reply = reply.note(format!("no picture: {why}"));
+                }
             }
         }
         Ok(reply)
     }
 
-    /// The agent's picture, and a line on where the full-size one was saved.
+    /// The agent's picture, and lines on what it lacks and on where the full-size one was saved.
     async fn take_screenshot(
         &self,
         phone: &Phone,
         sight: &Sight,
         observe: &Observe,
-    ) -> Result<(Option<Picture>, Option<String>), Reply> {
+    ) -> Result<(Option<Picture>, Vec<String>), Reply> {
+        let negative = camera::shoot(phone, sight).await?;
+        let secure = phone.device().await?.secure_areas().await.ok();
+        let expected = Expected::new(&sight.shown.screen, &sight.shown.black_out, secure);
         let size = observe.screenshot.then(|| AgentSpace::new(sight.raw.size).size());
         let (home, name) = (self.home.clone(), observe.save.clone());
         let print = move |bitmap: phonegate_media::Bitmap| {
             let image = size.map(|size| bitmap.scaled(size)?.to_jpeg(SCREENSHOT_QUALITY)).transpose()?;
-            let Some(name) = name else { return Ok((image, None)) };
+            let mut notes =
+                Vec::from_iter(expected.explain(&bitmap).map(|why| format!("picture: {why}. {USE_ELEMENTS}")));
+            let Some(name) = name else { return Ok((image, notes)) };
             let saved = match home.export(name.trim_end_matches(".png"), "png", &bitmap.to_png()?.bytes) {
                 Ok(path) => format!("saved: {}", path.display()),
                 Err(error) => format!("not saved: {error}"),
             };
-            Ok((image, Some(saved)))
+            notes.push(saved);
+            Ok((image, notes))
         };
-        camera::shoot(phone, sight).await?.develop(tokio::runtime::Handle::current(), print).await
+        negative.develop(tokio::runtime::Handle::current(), print).await
     }
 
     pub async fn list_files(&self, task: &Task) -> Result<Reply, Reply> {

@@ -4,9 +4,10 @@ use parking_lot::Mutex;
 use phonegate_driver::{Device, Picture};
 use phonegate_media::Bitmap;
 use phonegate_ocr::{Engine, Pixels};
-use phonegate_screen::{OcrLine, Screen, Size};
+use phonegate_screen::{OcrLine, Rect, Screen, Size};
 use tokio::sync::OnceCell;
 
+use crate::blank;
 use crate::scale::Scale;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,14 +39,20 @@ impl Reader {
     /// All the lines on `screen`, which was just read and may be captured, in its pixels.
     pub async fn lines(&self, device: &dyn Device, screen: &Screen, last: &LastRead) -> Result<Vec<OcrLine>, String> {
         let engine = self.engine().await.map_err(|error| error.to_string())?;
-        let picture = device.glimpse().await.map_err(|error| error.to_string())?;
+        let (picture, secure) = tokio::join!(device.glimpse(), device.secure_areas());
+        let (picture, mut secure) = (picture.map_err(|error| error.to_string())?, secure.unwrap_or_default());
+        // A secure keyboard or a small window elsewhere leaves the rest worth reading.
+        secure.retain(|area| {
+            let is_unread = screen.unread.areas.iter().any(|unread| !unread.intersection(*area).is_empty());
+            is_unread || area.area() > screen.size.rect().area() / 2
+        });
         if device.window_changed().await.unwrap_or(true) {
             return Err("another window came up meanwhile".into());
         }
         let known = last.0.lock().take().filter(|(known, ..)| *known == picture);
         let (size, mut lines) = match known {
             Some((_, size, lines)) => (size, lines),
-            None => read(engine, picture.clone()).await.map_err(|error| error.to_string())?,
+            None => read(engine, picture.clone(), screen.size, &secure).await.map_err(|error| error.to_string())?,
         };
         *last.0.lock() = Some((picture, size, lines.clone()));
         let to_screen = Scale::of_same_shape(size, screen.size).ok_or("the screen turned meanwhile")?;
@@ -54,8 +61,17 @@ impl Reader {
     }
 }
 
-async fn read(engine: &Engine, picture: Picture) -> std::io::Result<(Size, Vec<OcrLine>)> {
+/// A black picture of a secure window has no lines, which is no proof that the screen has none.
+async fn read(
+    engine: &Engine,
+    picture: Picture,
+    screen: Size,
+    secure: &[Rect],
+) -> std::io::Result<(Size, Vec<OcrLine>)> {
     let bitmap =
         tokio::task::spawn_blocking(move || Bitmap::decode(&picture.bytes)).await?.map_err(std::io::Error::other)?;
+    if blank::hides_any(&bitmap, screen, secure) {
+        return Err(std::io::Error::other(blank::FORBIDDEN));
+    }
     Ok((bitmap.size(), Box::pin(engine.read(Pixels { size: bitmap.size(), rgb: bitmap.rgb().into() })).await?))
 }

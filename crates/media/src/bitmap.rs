@@ -17,6 +17,8 @@ pub const MAX_SIDE: u32 = 16_384;
 /// Above an 8K display.
 pub const MAX_PIXELS: u64 = 40_000_000;
 const FLAT_SLACK: u8 = 10;
+/// Below the darkest grey of a dark theme.
+const BLACK_SLACK: u8 = 4;
 
 /// Rows of 8-bit RGB, never empty and always within the limits.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -70,15 +72,22 @@ impl Bitmap {
 
     /// Whether `area` is all of one colour, give or take what lossy coding adds.
     pub fn is_flat(&self, area: Rect) -> bool {
-        let area = area.intersection(self.size.rect());
-        if area.is_empty() {
-            return false;
-        }
-        let rows = self.rgb.chunks_exact(self.size.width as usize * 3).take(area.bottom as usize);
-        let rows = rows.skip(area.top as usize).map(|row| &row[area.left as usize * 3..area.right as usize * 3]);
-        let mut pixels = rows.flat_map(|row| row.chunks_exact(3));
-        let first = pixels.next().unwrap_or_default();
+        let mut pixels = self.pixels_in(area);
+        let Some(first) = pixels.next() else { return false };
         pixels.all(|pixel| pixel.iter().zip(first).all(|(one, other)| one.abs_diff(*other) <= FLAT_SLACK))
+    }
+
+    /// How much of `area` is black, from 0 to 1.
+    pub fn black_share(&self, area: Rect) -> f64 {
+        let black = self.pixels_in(area).filter(|pixel| pixel.iter().all(|&part| part <= BLACK_SLACK)).count();
+        black as f64 / (area.intersection(self.size.rect()).area() as f64).max(1.0)
+    }
+
+    fn pixels_in(&self, area: Rect) -> impl Iterator<Item = &[u8]> {
+        let area = Some(area.intersection(self.size.rect())).filter(|area| !area.is_empty()).unwrap_or_default();
+        let rows = self.rgb.chunks_exact(self.size.width as usize * 3).take(area.bottom as usize);
+        let rows = rows.skip(area.top as usize).map(move |row| &row[area.left as usize * 3..area.right as usize * 3]);
+        rows.flat_map(|row| row.chunks_exact(3))
     }
 
     /// Cropped and turned upright.

@@ -164,7 +164,7 @@ pub struct Screen {
     pub rotation: u8,
     pub keyboard: bool,
     pub locked: bool,
-    /// The display is off.
+    /// The display is off, or shows an always-on clock or a screen saver.
     pub asleep: bool,
     /// In reading order.
     pub elements: Vec<Element>,

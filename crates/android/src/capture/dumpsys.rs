@@ -6,8 +6,9 @@ use super::names::{self, is_measure, listed};
 use crate::provider::NAME_PROPERTIES;
 
 const WINDOW_WORDS: [&str; 4] = ["Display:", "Frames:", "touchable", "(organized)"];
-const WINDOW_KEYS: &str = "showing occluded screenState mDisplayId init base cur app mOwnerUid mAttrs ty region mFrame \
+const WINDOW_KEYS: &str = "showing occluded dreaming screenState mDisplayId init base cur app mOwnerUid mAttrs ty fl region mFrame \
     frame parent display last isVisible isReadyForDisplay() mHasSurface mCurrentFocus";
+const WINDOW_FLAGS: &str = "SECURE NOT_FOCUSABLE NOT_TOUCHABLE NOT_TOUCH_MODAL DIM_BEHIND LAYOUT_IN_SCREEN";
 const BATTERY_KEYS: [&str; 6] = ["AC powered", "USB powered", "status", "present", "level", "scale"];
 const EXTRAS: [&str; 8] =
     ["title", "title.big", "text", "bigText", "subText", "summaryText", "infoText", "conversationTitle"];
@@ -41,9 +42,12 @@ fn titled(line: &str, disguise: &mut Disguise) -> Option<String> {
 
 fn window_word(word: &str, disguise: &mut Disguise) -> String {
     let is_constant = |value: &str| value.chars().all(|character| character.is_ascii_uppercase() || character == '_');
+    let is_flag = |word: &str| WINDOW_FLAGS.split(' ').any(|known| known == word.trim_end_matches('}'));
     match word.split_once('=') {
         Some(("package", id)) => format!("package={}", names::app(id, disguise)),
-        Some(("ty" | "screenState", value)) if is_constant(value) => word.into(),
+        Some(("ty" | "screenState" | "interactiveState", value)) if is_constant(value) => word.into(),
+        Some(("fl", value)) if is_flag(value) || u32::from_str_radix(value, 16).is_ok() => word.into(),
+        None if is_flag(word) => word.into(),
         Some((key, value)) if WINDOW_KEYS.split(' ').any(|known| known == key) => {
             let is_plain = value == "null" || is_measure(value.trim_start_matches("SkRegion"));
             if is_plain { word.into() } else { format!("{key}={}", disguise.text(value)) }

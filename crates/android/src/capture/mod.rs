@@ -69,7 +69,7 @@ pub const READERS: &[Reader] = &[
     Reader {
         kind: APPS,
         scrub: json::scrub,
-        read: |bytes| parse(bytes).map(|Listing { apps }| format!("{} apps", apps.len())),
+        read: |bytes| parse(bytes).map(|Listing { apps, .. }| format!("{} apps", apps.len())),
     },
 ];
 

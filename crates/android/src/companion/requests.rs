@@ -3,21 +3,20 @@
 use std::time::Duration;
 
 use phonegate_driver::Typing;
-use phonegate_screen::App;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     connection::{Connection, Failure, PROMPT},
-    tree::{Labelled, Tree},
+    tree::Tree,
 };
 use crate::gesture::Gesture;
 
 /// The host asks an app for nothing after 7 s, and Android waits 5 s for a busy one's answer.
 const TREE_PATIENCE: Duration = Duration::from_secs(14);
 /// The host loads each app's resources for its label.
-const APPS_PATIENCE: Duration = Duration::from_secs(20);
+const APPS_PATIENCE: Duration = Duration::from_secs(10);
 /// Three ways, each read back for up to 1.5 s.
 const TEXT_PATIENCE: Duration = Duration::from_secs(12);
 /// Injection waits for the app, which Android allows 5 s.
@@ -44,8 +43,18 @@ pub struct Written {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Listing {
-    pub apps: Vec<Labelled>,
+pub struct Listing {
+    pub apps: Vec<Icon>,
+    /// The language of the labels.
+    #[serde(default)]
+    pub locale: String,
+}
+
+#[derive(Deserialize)]
+pub struct Icon {
+    pub package: String,
+    pub activity: String,
+    pub label: String,
 }
 
 impl Connection {
@@ -81,8 +90,9 @@ impl Connection {
         Ok(self.ask::<Pong>("ping", json!({}), PROMPT).await?.seq)
     }
 
-    pub async fn apps(&self) -> Result<Vec<App>, Failure> {
-        Ok(self.ask::<Listing>("apps", json!({}), APPS_PATIENCE).await?.apps.iter().map(App::from).collect())
+    /// The icons of these packages.
+    pub async fn apps(&self, packages: &[&str]) -> Result<Listing, Failure> {
+        self.ask("apps", json!({"packages": packages}), APPS_PATIENCE).await
     }
 
     /// Whether an element's handle came from a tree of this connection.

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     gesture::Gesture,
     phone::uncertain,
-    plain::{apps, input, screenshot, windows},
+    plain::{apps, input, windows},
     shrink,
 };
 
@@ -60,12 +60,12 @@ impl AndroidDevice {
         (!self.background.is_on()).then_some(())?;
         let (state, homes) = tokio::try_join!(windows::query(&self.phone), apps::home_screens(&self.phone)).ok()?;
         homes.contains(&state.front()?.package).then_some(())?;
-        tokio::time::timeout(PICTURE_PATIENCE, screenshot::capture(&self.phone)).await.ok()?.ok()
+        tokio::time::timeout(PICTURE_PATIENCE, self.camera.capture(&self.phone)).await.ok()?.ok()
     }
 
     /// The tree has no page while an icon is carried, so pictures are compared.
     async fn stops_now(&self, before: Picture, finger: Point, stops: Vec<Point>) -> Option<Vec<Point>> {
-        let after = screenshot::capture(&self.phone).await.ok()?;
+        let after = self.camera.capture(&self.phone).await.ok()?;
         tokio::task::spawn_blocking(move || shrink::follow(&before.bytes, &after.bytes, finger, &stops)).await.ok()?
     }
 }

@@ -66,8 +66,9 @@ impl AndroidDevice {
         if known.is_some_and(|known| known.ids != ids || !is_whole) || !agree(&tree, &state) {
             state = Arc::new(windows::query(&self.phone).await?);
         }
-        *lock(&self.known_windows) =
-            state.starting().is_none().then(|| KnownWindows { state: state.clone(), ids, window_events });
+        // An always-on display and the lock screen are one window, so no event need tell of waking.
+        let will_hold = state.starting().is_none() && !state.asleep && !state.locked;
+        *lock(&self.known_windows) = will_hold.then(|| KnownWindows { state: state.clone(), ids, window_events });
         Ok(Ok(compose(tree, &state, connection, window_events.1, began)?))
     }
 
@@ -137,7 +138,7 @@ fn compose(
     // While no window has the focus, Android can go on listing the app that was there before.
     let is_starting = is_behind_splash(&tree, state);
     let tree = if is_starting { tree.without_apps() } else { tree };
-    let gap = match tree.lacks_front() {
+    let gap = match tree.lacks_front() && !state.asleep {
         true if tree.is_blank() && !tree.partial && !is_starting => Some(Gap::Unexplained),
         true => Some(Gap::OfTheApp),
         false => None,
@@ -153,6 +154,10 @@ fn compose(
     let mut screen = tree.into_screen(front.map_or("", |window| window.page()))?;
     if let Some(front) = front.filter(|_| screen.app.id.is_empty()) {
         screen.app = App::new(state.starting().unwrap_or(&front.package), "");
+    }
+    // The host knows only whether the display is lit.
+    if state.asleep {
+        (screen.asleep, screen.elements, screen.unread) = (true, Vec::new(), Unread::default());
     }
     screen.beneath = state.beneath(&screen.app.id).map(|package| App::new(package, ""));
     Ok(Sight { screen, began, waited: Duration::ZERO, gap, source: Some(source) })

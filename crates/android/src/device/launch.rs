@@ -27,9 +27,7 @@ const UNSHOWN_NOTE: &str = "The app was started on the background display, but A
 impl AndroidDevice {
     /// When the clones cannot be listed, those that were known stay.
     pub(super) async fn apps_and_clones(&self) -> Result<Vec<InstalledApp>> {
-        let listed = self.own_apps().await?.into_iter();
-        let mut apps: Vec<_> =
-            listed.map(|app| InstalledApp { aliases: apps::guessed_names(&app.id), app, clone_of: None }).collect();
+        let mut apps = self.own_apps().await?;
         if let Ok(clones) = users::clones(&self.phone, &apps).await {
             *lock(&self.clones) = clones;
         }
@@ -37,22 +35,28 @@ impl AndroidDevice {
         Ok(apps)
     }
 
-    async fn own_apps(&self) -> Result<Vec<App>> {
-        let labelled = match self.answering_host().await? {
-            Some(connection) => connection.apps().await.ok().filter(|apps| !apps.is_empty()),
-            None => None,
-        };
-        match labelled {
-            Some(apps) => Ok(apps),
-            None => {
-                Ok(apps::launchable(&self.phone, None, None).await?.into_keys().map(|id| App::new(id, "")).collect())
-            }
+    /// An app's own icon has its package for an id, and each further one its component.
+    async fn own_apps(&self) -> Result<Vec<InstalledApp>> {
+        let (icons, host) = (apps::launchable(&self.phone, None, None).await?, self.answering_host().await?);
+        let labels = self.labels.of(&self.phone, host.as_deref(), &icons).await;
+        let named = |id: &String, component| App::new(id, labels.get(component).map_or("", String::as_str));
+        let listed =
+            |app: App, icon_of| InstalledApp { aliases: apps::guessed_names(&app.id), app, clone_of: None, icon_of };
+        let mut apps = Vec::new();
+        for (package, components) in &icons {
+            let Some((own, further)) = components.split_first() else { continue };
+            let app = named(package, own);
+            apps.push(listed(app.clone(), None));
+            apps.extend(further.iter().map(|component| listed(named(component, component), Some(app.clone()))));
         }
+        Ok(apps)
     }
 
     pub(super) async fn apps_for(&self, url: &str) -> Result<Vec<App>> {
         let (packages, known) = tokio::try_join!(links::packages(&self.phone, url), self.own_apps())?;
-        let named = |id: String| known.iter().find(|app| app.id == id).cloned().unwrap_or_else(|| App::new(id, ""));
+        let named = |id: String| {
+            known.iter().map(|one| &one.app).find(|app| app.id == id).cloned().unwrap_or_else(|| App::new(id, ""))
+        };
         Ok(packages.into_iter().map(named).collect())
     }
 

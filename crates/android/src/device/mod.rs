@@ -20,7 +20,7 @@ use phonegate_driver::{
     Acted, Check, Device, Error, FileEntry, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result,
     Settle, Settled, Steering, Unlocking, VideoFeed, Vitals,
 };
-use phonegate_screen::{App, Screen};
+use phonegate_screen::{App, Rect, Screen};
 use tokio::sync::{OnceCell, mpsc};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -28,8 +28,9 @@ use crate::{
     background::Background,
     companion::Companion,
     journal::Journal,
+    labels::Labels,
     phone::Phone,
-    plain::{Display, input, status, touches},
+    plain::{Display, input, screenshot::Camera, status, touches, windows},
     provider::checkup,
     scrcpy::{Scrcpy, Session},
     util::lock,
@@ -41,6 +42,8 @@ pub(crate) struct AndroidDevice {
     pub scrcpy: Arc<Scrcpy>,
     journal: Arc<Journal>,
     background: Arc<Background>,
+    camera: Camera,
+    labels: Labels,
     clones: Mutex<Vec<InstalledApp>>,
     /// Repeats the location that the task has set.
     location_feed: Mutex<Option<AbortOnDropHandle<()>>>,
@@ -60,6 +63,8 @@ impl AndroidDevice {
         Self {
             background: Background::new(phone.clone(), companion.clone(), scrcpy.clone(), journal.clone()),
             journal,
+            camera: Camera::default(),
+            labels: Labels::new(&companion.folder, &phone.id),
             clones: Mutex::default(),
             location_feed: Mutex::default(),
             last_front: Mutex::default(),
@@ -149,6 +154,10 @@ impl Device for AndroidDevice {
 
     async fn screenshot(&self) -> Result<Picture> {
         self.picture().await
+    }
+
+    async fn secure_areas(&self) -> Result<Vec<Rect>> {
+        Ok(windows::query(self.display()).await?.secure_areas())
     }
 
     async fn apps(&self) -> Result<Vec<InstalledApp>> {

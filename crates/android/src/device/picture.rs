@@ -8,11 +8,7 @@ use phonegate_media::{Bitmap, VideoDecoder};
 use phonegate_screen::Size;
 
 use super::AndroidDevice;
-use crate::{
-    plain::{screenshot, windows},
-    provider::Link,
-    scrcpy::Session,
-};
+use crate::{plain::windows, provider::Link, scrcpy::Session};
 
 /// A key frame may have to be asked for.
 const FRAME_PATIENCE: Duration = Duration::from_secs(6);
@@ -21,7 +17,7 @@ const MOST_PACKETS: usize = 256;
 impl AndroidDevice {
     /// `screencap` cannot take a hidden display.
     pub(super) async fn picture(&self) -> Result<Picture> {
-        let Some(session) = self.background.session().await? else { return screenshot::capture(&self.phone).await };
+        let Some(session) = self.background.session().await? else { return self.camera.capture(&self.phone).await };
         let size = windows::query(self.display()).await?.size;
         // A display that has never shown anything gives no frame.
         let packets = if session.has_frames() { latest_packets(&session).await? } else { Vec::new() };

@@ -78,8 +78,10 @@ fn not_entered(reason: &str) -> Result<Unlocking> {
 
 impl AndroidDevice {
     pub(super) async fn try_pin(&self, pin: &Pin) -> Result<Unlocking> {
-        if !self.is_locked().await? {
-            return status::wake(&self.phone).await.map(|_| Unlocking::Unlocked);
+        // A sleeping phone may lock at any moment, so it is asked again once it is awake.
+        let is_locked = self.is_locked().await? || (status::wake(&self.phone).await? && self.is_locked().await?);
+        if !is_locked {
+            return Ok(Unlocking::Unlocked);
         }
         if !(SHORTEST_PIN..=LONGEST_PASSWORD).contains(&pin.0.chars().count()) {
             return not_entered("A PIN or password has 4 to 128 characters.");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use phonegate_adb::{Limits, command_line};
 use phonegate_driver::{Error, Result, trail};
 
-use super::{Display, users::UserApp};
+use super::{Display, icons, users::UserApp};
 use crate::{capture, phone::Phone, util::gist};
 
 const MAIN: &str = "android.intent.action.MAIN";
@@ -20,7 +20,8 @@ const FILLER: [&str; 14] = [
 ];
 
 /// Apps whose package does not give their name away.
-const KNOWN_NAMES: [(&str, &str); 14] = [
+const KNOWN_NAMES: [(&str, &str); 15] = [
+    ("com.android.contacts/.activities.TwelveKeyDialer", "Phone"),
     ("com.android.vending", "Play Store"),
     ("com.google.android.gm", "Gmail"),
     ("com.google.android.apps.messaging", "Messages"),
@@ -37,14 +38,14 @@ const KNOWN_NAMES: [(&str, &str); 14] = [
     ("com.zhiliaoapp.musically", "TikTok"),
 ];
 
-/// Each launchable package with its first launcher component.
+/// Each launchable package with its launcher components, the app's own first.
 pub(crate) async fn launchable(
     phone: &Phone,
     package: Option<&str>,
     user: Option<u32>,
-) -> Result<BTreeMap<String, String>> {
+) -> Result<BTreeMap<String, Vec<String>>> {
     let intent = command_line(["-a", MAIN, "-c", LAUNCHER].into_iter().chain(package));
-    Ok(components(phone, "query-activities", user, &intent).await?.into_iter().rev().collect())
+    Ok(icons::grouped(components(phone, "query-activities", user, &intent).await?))
 }
 
 /// Settings has a home screen of its own, for the moments before the first unlock.
@@ -97,16 +98,18 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    /// As a tap on the icon of an app, or of a clone.
+    /// As a tap on the icon of an app or a clone, or on the further icon `package/activity`.
     pub async fn of_app(phone: &Phone, id: &str) -> Result<Self> {
         let (package, user) = match id.contains('@') {
             true => UserApp::find(phone, id).await.map(|app| (app.package, Some(app.user)))?,
-            false => (id.to_owned(), None),
+            false => (id.split_once('/').map_or(id, |(package, _)| package).to_owned(), None),
         };
         if !is_package(&package) {
             return Err(missing(id));
         }
-        let component = launchable(phone, Some(&package), user).await?.remove(&package).ok_or_else(|| missing(id))?;
+        let icons = launchable(phone, Some(&package), user).await?.remove(&package).unwrap_or_default();
+        // No activity is started that the home screen does not offer.
+        let component = icons.into_iter().find(|icon| !id.contains('/') || icon == id).ok_or_else(|| missing(id))?;
         let intent = command_line(["-a", MAIN, "-c", LAUNCHER, "-f", LAUNCH_FLAGS, "-n", &component]);
         Ok(Self { package, user, intent })
     }
@@ -134,10 +137,12 @@ fn missing(id: &str) -> Error {
 }
 
 /// Names to ask for an app by while its label is unknown, as no shell command gives labels.
-pub(crate) fn guessed_names(package: &str) -> Vec<String> {
-    if let Some((_, name)) = KNOWN_NAMES.iter().find(|(known, _)| *known == package) {
+pub(crate) fn guessed_names(id: &str) -> Vec<String> {
+    if let Some((_, name)) = KNOWN_NAMES.iter().find(|(known, _)| *known == id) {
         return vec![(*name).into()];
     }
+    // A further icon would take its app's name.
+    let package = if id.contains('/') { "" } else { id };
     let telling = |part: &&str| part.len() > 2 && !FILLER.contains(part);
     let mut names: Vec<String> =
         package.split('.').skip(1).filter(telling).map(|part| part.replace('_', " ")).collect();

@@ -2,7 +2,8 @@
 
 use bytes::Bytes;
 
-use super::{adjust, apps, input, install, manage, screenshot, status, tasks, touches, users, windows};
+use super::{adjust, apps, icons, input, install, manage, screenshot, status, tasks, touches, users, windows};
+use crate::labels;
 
 pub(crate) fn output(text: &str) {
     for display in [0, 7] {
@@ -22,6 +23,9 @@ pub(crate) fn output(text: &str) {
     users::candidates(text);
     manage::packages_in(text);
     screenshot::main_panel(text);
+    screenshot::panels_in(text);
+    icons::grouped(apps::components_in(text));
+    labels::installs_in(text);
     adjust::mode_in(text);
     install::refusal(text);
     let devices = touches::Devices::parse(text);

@@ -3,6 +3,7 @@
 pub(crate) mod adjust;
 pub(crate) mod apps;
 pub(crate) mod fuzz;
+pub(crate) mod icons;
 pub(crate) mod input;
 pub(crate) mod install;
 pub(crate) mod links;

@@ -8,9 +8,10 @@ use phonegate_screen::App;
 use super::{input, windows::WindowState};
 use crate::{capture, gesture::keys, phone::Phone, util::field};
 
-const POWER: &str = "dumpsys window policy | grep -E ' showing=| occluded=| screenState='";
+const POWER: &str =
+    "dumpsys window policy | grep -E ' showing=| occluded=| dreaming=| screenState=| interactiveState='";
 const NOTIFICATIONS: &str = "dumpsys notification --noredact | grep -E \
-    'NotificationRecord| android.(title|title.big|text|bigText|subText|summaryText|infoText|conversationTitle)='";
+    'Notification Manager state|DUMP TIMEOUT|NotificationRecord| android.(title|title.big|text|bigText|subText|summaryText|infoText|conversationTitle)='";
 
 pub(crate) async fn vitals(phone: &Phone) -> Result<Vitals> {
     Ok(parse_vitals(&dumpsys(phone, capture::VITALS, &format!("dumpsys battery; {POWER}")).await?))
@@ -42,7 +43,8 @@ pub(crate) async fn power(phone: &Phone) -> Result<WindowState> {
     Ok(WindowState::parse(&phone.query_text(POWER).await?))
 }
 
-/// With WAKEUP, which unlike POWER cannot turn a screen off. True if the screen was off.
+/// With WAKEUP, which unlike POWER cannot turn a screen off. It also ends a screen saver. True if
+/// the phone was asleep.
 pub(crate) async fn wake(phone: &Phone) -> Result<bool> {
     let asleep = || async { power(phone).await.map(|state| state.asleep) };
     if !asleep().await? {
@@ -59,7 +61,19 @@ pub(crate) async fn wake(phone: &Phone) -> Result<bool> {
 }
 
 pub(crate) async fn notifications(phone: &Phone) -> Result<Vec<Notification>> {
-    Ok(parse_notifications(&dumpsys(phone, capture::NOTIFICATIONS, NOTIFICATIONS).await?))
+    let text = dumpsys(phone, capture::NOTIFICATIONS, NOTIFICATIONS).await?;
+    if !is_whole(&text) {
+        return Err(Error::Failed("the phone did not list all its notifications. Try again".into()));
+    }
+    Ok(parse_notifications(&text))
+}
+
+/// `dumpsys` exits with 0 when its service is missing or too slow, and `grep` stops at a NUL in a text.
+fn is_whole(notifications: &str) -> bool {
+    let has = |start: &str| notifications.lines().any(|line| line.trim_start().starts_with(start));
+    (has("Current Notification Manager state") || has("NotificationRecord("))
+        && !has("*** SERVICE")
+        && !has("Binary file")
 }
 
 /// Section headings are ignored, since a notification's own text could imitate one and hide the

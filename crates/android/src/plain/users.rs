@@ -96,7 +96,7 @@ pub(crate) async fn clones(phone: &Phone, originals: &[InstalledApp]) -> Result<
             let others = aliases.iter().chain([&app.name]).filter(|other| !other.is_empty());
             let aliases = others.map(|other| clone_name(other, "en", number)).filter(|alias| *alias != name).collect();
             let id = format!("{}@{user}", app.id);
-            clones.push(InstalledApp { app: App::new(id, name), aliases, clone_of: Some(app.clone()) });
+            clones.push(InstalledApp { app: App::new(id, name), aliases, clone_of: Some(app.clone()), icon_of: None });
         }
     }
     Ok(clones)

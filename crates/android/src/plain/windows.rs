@@ -11,16 +11,19 @@ use crate::{
 
 /// Named sections only: the whole dump is large, and starts with the focus as it was at the last
 /// hang. `mCurrentFocus` moved from `windows` to `displays` in Android 10.
-const QUERY: &str = "dumpsys window policy | grep -E ' showing=| screenState='; \
+const QUERY: &str = "dumpsys window policy | grep -E ' showing=| dreaming=| screenState=| interactiveState='; \
     dumpsys window displays | grep -E 'Display: mDisplayId=| cur=|mCurrentFocus='; \
     dumpsys window windows | grep -E \
-    'Window #|mDisplayId=| package=| ty=|touchable region=|mFrame=| frame=| isVisible=| isReadyForDisplay|mCurrentFocus='";
+    'Window #|mDisplayId=| package=| ty=| fl=|touchable region=|mFrame=| frame=| isVisible=| isReadyForDisplay|mCurrentFocus='";
+
+const FLAG_SECURE: (&str, u32) = ("SECURE", 0x2000);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct WindowState {
     pub locked: bool,
     /// A call or an alarm shows over the lock screen.
     pub occluded: bool,
+    /// Its display is off, or shows an always-on clock or a screen saver. Never so for a hidden display.
     pub asleep: bool,
     /// As the display is turned now, with any override.
     pub size: Size,
@@ -35,6 +38,8 @@ pub(crate) struct ManagedWindow {
     pub title: String,
     pub package: String,
     kind: String,
+    /// As printed after `fl=`.
+    flags: String,
     frame: Rect,
     touchable: Option<Vec<Rect>>,
     display: u32,
@@ -89,7 +94,7 @@ impl WindowState {
             } else {
                 state.locked |= line.starts_with("showing=true");
                 state.occluded |= line.starts_with("occluded=true");
-                state.asleep |= matches!(field(line, "screenState="), Some("SCREEN_STATE_OFF" | "0"));
+                state.asleep |= display == 0 && tells_of_sleep(line);
             }
         }
         state.windows.retain(|window| window.visible && window.display == display);
@@ -114,6 +119,15 @@ impl WindowState {
         self.windows.iter().find(other).map(|window| window.package.as_str())
     }
 
+    /// Where windows show that Android keeps out of pictures.
+    pub fn secure_areas(&self) -> Vec<Rect> {
+        let secure = self.windows.iter().filter(|window| window.has_flag(FLAG_SECURE));
+        // The keyboard's window is far larger than its keys.
+        secure
+            .flat_map(|window| if window.kind == "INPUT_METHOD" { window.region() } else { vec![window.frame] })
+            .collect()
+    }
+
     pub fn keyboard(&self) -> bool {
         self.windows.iter().any(|window| window.kind == "INPUT_METHOD" && !window.region().is_empty())
     }
@@ -135,6 +149,13 @@ impl ManagedWindow {
         self.title.split_once('/').map_or(&self.title, |(_, activity)| activity)
     }
 
+    /// Android prints the flags' names, and Samsung's system their sum in hex.
+    fn has_flag(&self, (name, bit): (&str, u32)) -> bool {
+        let mut words = self.flags.split([' ', '}']);
+        let sum = words.clone().next().and_then(|sum| u32::from_str_radix(sum.trim_start_matches('#'), 16).ok());
+        sum.map_or_else(|| words.any(|word| word == name), |sum| sum & bit != 0)
+    }
+
     fn is_activity(&self) -> bool {
         matches!(&*self.kind, "BASE_APPLICATION" | "APPLICATION" | "APPLICATION_STARTING" | "1" | "2" | "3")
     }
@@ -151,6 +172,11 @@ impl ManagedWindow {
     }
 
     fn read(&mut self, line: &str) {
+        if let Some(flags) =
+            line.strip_prefix("fl=").or_else(|| Some(line.strip_prefix("mAttrs=")?.split_once(" fl=")?.1))
+        {
+            self.flags = flags.into();
+        }
         if let Some(region) = line.strip_prefix("touchable region=SkRegion(") {
             self.touchable = Some(region.split(")(").filter_map(parse_rect).collect());
         } else if line.starts_with("mDisplayId=") {
@@ -158,7 +184,7 @@ impl ManagedWindow {
         } else if line.starts_with("mOwnerUid=") {
             self.package = field(line, "package=").unwrap_or_default().into();
         } else if line.starts_with("mAttrs=") {
-            self.kind = field(line, "ty=").unwrap_or_default().into();
+            self.kind = named_kind(field(line, "ty=").unwrap_or_default()).into();
         } else if let Some(visible) = field(line, "isVisible=").or(field(line, "isReadyForDisplay()=")) {
             // Only newer versions print `isVisible`, which comes later and is the more exact.
             self.visible = visible == "true";
@@ -168,15 +194,35 @@ impl ManagedWindow {
     }
 }
 
+/// An always-on display leaves the screen's state on, and a screen saver the phone's state awake too.
+fn tells_of_sleep(line: &str) -> bool {
+    matches!(field(line, "screenState="), Some("SCREEN_STATE_OFF" | "SCREEN_STATE_TURNING_OFF" | "0"))
+        || matches!(
+            field(line, "interactiveState="),
+            Some("INTERACTIVE_STATE_SLEEP" | "INTERACTIVE_STATE_GOING_TO_SLEEP")
+        )
+        || field(line, "dreaming=") == Some("true")
+}
+
+/// Some systems print a window's type as its number.
+fn named_kind(kind: &str) -> &str {
+    match kind.trim_end_matches('}') {
+        "2000" => "STATUS_BAR",
+        "2011" => "INPUT_METHOD",
+        "2019" => "NAVIGATION_BAR",
+        kind => kind,
+    }
+}
+
 fn display_in(line: &str) -> Option<u32> {
     field(line, "mDisplayId=")?.parse().ok()
 }
 
-/// From `Window{18207b6 u0 A title with spaces}`.
+/// From `Window{18207b6 u0 A title with spaces}`. Android 13 ends an activity's title with a stray brace.
 fn token_and_title(line: &str) -> Option<(&str, &str)> {
     let (inside, _) = line.split_once("Window{")?.1.rsplit_once('}')?;
     let (token, rest) = inside.split_once(' ')?;
-    Some((token, rest.split_once(' ').map_or("", |(_user, title)| title)))
+    Some((token, rest.split_once(' ').map_or("", |(_user, title)| title.trim_end_matches('}'))))
 }
 
 #[cfg(test)]
@@ -234,6 +280,46 @@ mod tests {
         };
         assert_eq!(covers("touchable region=SkRegion((0,0,1000,400))"), [Rect::new(0, 0, 1000, 400)]);
         assert_eq!([covers(""), covers("touchable region=SkRegion((0,0,1000,2000))")].concat(), []);
+    }
+
+    #[test]
+    fn a_phone_is_asleep_whatever_its_display_shows() {
+        for (dreaming, screen, interactive, asleep) in [
+            (false, "ON", "AWAKE", false),
+            (false, "ON", "WAKING", false),
+            (false, "OFF", "SLEEP", true),
+            (false, "ON", "SLEEP", true),
+            (false, "ON", "GOING_TO_SLEEP", true),
+            (true, "ON", "AWAKE", true),
+        ] {
+            let policy = format!(
+                "dreaming={dreaming}\r\nscreenState=SCREEN_STATE_{screen}\r\ninteractiveState=INTERACTIVE_STATE_{interactive}"
+            );
+            assert_eq!(WindowState::parse(&policy).asleep, asleep, "{policy}");
+            assert!(!WindowState::parse_display(&policy, 7).asleep);
+        }
+    }
+
+    #[test]
+    fn a_secure_window_is_known_by_its_flags_name_or_bit() {
+        for (attributes, visible, is_secure) in [
+            ("ty=BASE_APPLICATION\nfl=LAYOUT_IN_SCREEN SECURE SPLIT_TOUCH\npfl=USE_BLAST}", true, true),
+            ("ty=BASE_APPLICATION\nfl=DIM_BEHIND SECURE}", true, true),
+            ("ty=1\nfl=81812100\npfl=100088c0", true, true),
+            ("ty=1 fl=#81812100 wanim=0x1}", true, true),
+            ("ty=1\nfl=81810100\npfl=2000", true, false),
+            ("ty=SECURE_SYSTEM_OVERLAY\nfl=NOT_FOCUSABLE\npfl=SECURE}", true, false),
+            ("ty=BASE_APPLICATION\nfl=SECURE}", false, false),
+        ] {
+            let window = format!(
+                "Window #0 Window{{a u0 b/b.SECURE}}}}:\nmAttrs={{(0,0) {attributes}\nmFrame=[0,9][50,90]\nisVisible={visible}"
+            );
+            let state = WindowState::parse(&window);
+            assert_eq!(state.secure_areas(), Vec::from_iter(is_secure.then_some(Rect::new(0, 9, 50, 90))), "{window}");
+            assert!(state.front().is_none_or(|front| front.page() == "b.SECURE"));
+        }
+        let keyboard = "Window #0 Window{a u0 InputMethod}:\nmAttrs={ ty=2011\nmFrame=[0,9][50,90]\nisVisible=true";
+        assert!(WindowState::parse(keyboard).keyboard());
     }
 
     #[test]

@@ -7,11 +7,16 @@ use phonegate_driver::trail;
 
 use crate::{capture, setup::Maker};
 
-pub(crate) const NAME_PROPERTIES: [&str; 6] = [
+pub(crate) const NAME_PROPERTIES: [&str; 11] = [
     "ro.product.marketname",
     "ro.vendor.oplus.market.name",
+    "ro.oppo.market.name",
     "ro.vivo.market.name",
     "ro.config.marketing_name",
+    "ro.vendor.product.display",
+    "ro.product.en.display",
+    "ro.vendor.product.ztename",
+    "ro.vendor.asus.product.mkt_name",
     "ro.boot.qemu.avd_name",
     "ro.product.model",
 ];
@@ -169,6 +174,18 @@ mod tests {
             assert!(Link::of(serial).is_network(), "{serial}");
         }
         assert_eq!(["[::1]:5555", "100.128.0.1:1"].map(Link::of), [Link::Loopback, Link::Wifi]);
+    }
+
+    #[test]
+    fn a_phone_goes_by_the_name_that_it_is_sold_under() {
+        for (property, name) in [
+            ("ro.oppo.market.name", "OPPO K3"),
+            ("ro.vendor.product.display", "moto X40"),
+            ("ro.product.en.display", "Legion Tab Y700"),
+            ("ro.vendor.product.ztename", "nubia Z50 Ultra"),
+        ] {
+            assert_eq!(Profile::parse(&format!("[ro.product.model]: [XT2301]\n[{property}]: [{name}]")).name, name);
+        }
     }
 
     #[test]

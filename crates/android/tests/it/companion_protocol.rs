@@ -151,7 +151,8 @@ async fn each_host_offers_its_own_features() {
         assert_eq!(pressed, if host.is_shell() { Ok(()) } else { Err("unsupported".into()) });
         assert!(matches!(host.client.press(POWER).await, Err(Failure::Refused(_))));
         host.client.global("back").await.unwrap();
-        host.client.apps().await.unwrap();
+        let none = host.client.apps(&[]).await.unwrap();
+        assert!(none.apps.is_empty() && !none.locale.is_empty());
     }
 }
 

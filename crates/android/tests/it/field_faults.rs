@@ -135,3 +135,16 @@ async fn the_checkup_tells_what_a_dump_does_to_a_screen_reader() {
     let checks = Rig::plain(&[]).await.provider.checkup(Some(ID)).await;
     assert!(checks.iter().any(|check| check.detail.contains("screen reader")), "{checks:#?}");
 }
+
+#[tokio::test]
+async fn a_list_of_notifications_that_was_cut_short_is_not_an_empty_one() {
+    let rig = Rig::plain(&[]).await;
+    assert_eq!(
+        rig.device.notifications().await.unwrap().len(),
+        rig.phone.handset().with(|model| model.notifications.len())
+    );
+    for fault in [Fault::NotificationDumpTimesOut, Fault::Booting] {
+        rig.phone.set_fault(fault, true);
+        assert!(rig.device.notifications().await.is_err(), "{fault}");
+    }
+}

@@ -12,14 +12,17 @@ mod dumps;
 mod field_faults;
 mod files;
 mod gestures;
+mod icons;
 mod journal;
 #[cfg(target_os = "linux")]
 mod lan;
 mod partial_trees;
+mod pictures;
 mod reach;
 mod rig;
 mod scrcpy;
 mod settling;
+mod sleeping;
 mod touches;
 mod typing;
 mod unlocking;

@@ -122,7 +122,7 @@ impl Catalog {
     /// Those that can be launched.
     pub fn apps(&self) -> Vec<InstalledApp> {
         self.shown()
-            .map(|bundle| InstalledApp { app: bundle.app(), aliases: bundle.aliases.clone(), clone_of: None })
+            .map(|bundle| InstalledApp { app: bundle.app(), aliases: bundle.aliases.clone(), ..Default::default() })
             .collect()
     }
 

@@ -1,5 +1,6 @@
 //! Steps that name an app, a link or a file, and no place on the screen.
 
+use futures_util::TryFutureExt;
 use phonegate_driver::{Acted, Action, Error, InstalledApp};
 use phonegate_policy::{Cause, Step, Verdict};
 use phonegate_screen::{App, quoted, shortened};
@@ -8,7 +9,7 @@ use tempfile::TempPath;
 use super::Run;
 use super::aim::Aim;
 use super::judge::refusal;
-use crate::apps::{app_words, find_app};
+use crate::apps::{app_words, find_app, whole_app};
 use crate::request::{Act, Errand};
 use crate::sight::Sight;
 use crate::{Reply, Status};
@@ -28,15 +29,16 @@ impl Run {
     pub(super) async fn plan(&self, errand: &Errand, sight: &Sight, arrival: Option<&TempPath>) -> Result<Aim, Reply> {
         let home = &self.shared.home;
         let on_app = |app: InstalledApp, action: fn(String) -> Action| (action(app.app.id.clone()), Some(app));
+        let whole = |name| self.any_app_named(name).map_ok(whole_app);
         let (action, app) = match errand {
             Errand::Launch(link) if is_link(link) && find_app(&self.task.phone.apps().installed, link).is_err() => {
                 let app = self.opener(link, sight).await?;
                 (Action::OpenLink { url: link.clone(), app_id: app.app.id.clone() }, Some(app))
             }
             Errand::Launch(app) => on_app(self.any_app_named(app).await?, |app_id| Action::Launch { app_id }),
-            Errand::Uninstall(app) => on_app(self.any_app_named(app).await?, |app_id| Action::Uninstall { app_id }),
-            Errand::Stop(app) => on_app(self.any_app_named(app).await?, |app_id| Action::StopApp { app_id }),
-            Errand::Logs(app) => on_app(self.any_app_named(app).await?, |app_id| Action::ReadLogs { app_id }),
+            Errand::Uninstall(app) => on_app(whole(app).await?, |app_id| Action::Uninstall { app_id }),
+            Errand::Stop(app) => on_app(whole(app).await?, |app_id| Action::StopApp { app_id }),
+            Errand::Logs(app) => on_app(whole(app).await?, |app_id| Action::ReadLogs { app_id }),
             Errand::Install(path) => (Action::Install { files: home.packages(path)? }, None),
             Errand::Push(path) => (Action::Push { from: home.shared_file(path)?, to: path.clone() }, None),
             Errand::Pull(path) => {

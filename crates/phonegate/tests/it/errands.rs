@@ -128,3 +128,16 @@ async fn a_clone_takes_its_links_and_is_blocked_with_its_original() {
     fs::write(rig.home.path().join("rules.toml"), "[blocked]\nadd = [\"dev.practice.messages\"]\n").unwrap();
     assert_status(&rig.call("phone_launch", json!({ "app": "Messages (clone)" })).await, "blocked_by_policy");
 }
+
+#[tokio::test]
+async fn a_further_icon_is_launched_by_its_name_and_stopped_as_its_app() {
+    let faults = vec![Fault::SecondIcons];
+    let rig = Rig::working_on(phonegate_practice::Config { faults, ..Default::default() }, AppId::Launcher).await;
+    let people = "dev.practice.messages/.PeopleActivity";
+    let listed = rig.step("phone_apps", json!({ "query": "people" })).await;
+    assert!(listed.contains(people) && listed.contains("icon of \"Messages\" dev.practice.messages"), "{listed}");
+    rig.step("phone_launch", json!({ "app": "People" })).await;
+    assert!(rig.phone.commands().iter().any(|words| words.last().is_some_and(|last| last == people)));
+    rig.allowed("phone_app", json!({ "action": "stop", "app": "People" }), Kind::Commit).await;
+    assert_eq!(rig.phone.front(), AppId::Launcher);
+}

@@ -285,3 +285,16 @@ async fn a_command_cannot_take_an_offer_that_is_the_persons() {
     let answer = BufReader::new(socket).lines().next_line().await.unwrap().unwrap();
     assert!(answer.contains("Refused") && answer.contains("in the console"), "{answer}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_black_picture_of_an_app_with_elements_says_why() {
+    for config in [Config::ios18(), Config::ios27()] {
+        let desk = Desk::with(config, "").await;
+        desk.phone.open(AppId::Lunchbox);
+        desk.step("phone_connect", json!({ "task": "Look" })).await;
+        assert!(!desk.step("phone_observe", json!({ "save": "shot" })).await.contains("picture:"));
+        desk.phone.edit(|model| model.secure_apps = true);
+        let why = field(&desk.step("phone_observe", json!({ "save": "shot" })).await, "picture");
+        assert!(why.contains("forbids screenshots") && why.contains("Use the elements"), "{why}");
+    }
+}

@@ -12,6 +12,7 @@ mod iphone;
 mod lists;
 mod ocr;
 mod person;
+mod pictures;
 mod practice_iphone;
 mod practice_screen;
 mod secrets;

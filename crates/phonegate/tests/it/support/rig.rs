@@ -25,7 +25,11 @@ pub struct Rig {
 impl Rig {
     /// With `ada` at work in `app`. A card makes a call return at once.
     pub async fn working_in(app: AppId) -> Self {
-        let (home, phone) = (TempDir::new().unwrap(), AndroidPhone::new(Config::default()));
+        Self::working_on(Config::default(), app).await
+    }
+
+    pub async fn working_on(config: Config, app: AppId) -> Self {
+        let (home, phone) = (TempDir::new().unwrap(), AndroidPhone::new(config));
         phone.open(app);
         std::fs::write(home.path().join("config.toml"), CONFIG).unwrap();
         let server = AdbServer::start("127.0.0.1:0", [phone.clone()]).await.unwrap();

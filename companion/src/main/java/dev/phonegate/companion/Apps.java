@@ -4,8 +4,10 @@ import android.content.Context;
 import android.content.Intent;
 import android.content.pm.PackageManager;
 import android.content.pm.ResolveInfo;
+import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.json.JSONArray;
 import org.json.JSONObject;
@@ -35,18 +37,29 @@ final class Apps {
     return label;
   }
 
-  JSONObject launchable() {
+  JSONObject launchable(Request request) throws Failure {
+    Set<String> only = request.has("packages") ? names(request.list("packages")) : null;
     Intent launcher = new Intent(Intent.ACTION_MAIN).addCategory(Intent.CATEGORY_LAUNCHER);
-    Map<String, JSONObject> byPackage = new TreeMap<>();
+    JSONArray icons = new JSONArray();
     for (ResolveInfo found : packages.queryIntentActivities(launcher, 0)) {
       String app = found.activityInfo.packageName;
-      if (!byPackage.containsKey(app)) {
+      if (only == null || only.contains(app)) {
         String activity = found.activityInfo.name;
-        byPackage.put(
-            app, Json.of("package", app, "activity", activity, "label", iconLabel(found)));
+        icons.put(Json.of("package", app, "activity", activity, "label", iconLabel(found)));
       }
     }
-    return Json.of("apps", new JSONArray(byPackage.values()));
+    return Json.of("apps", icons, "locale", Locale.getDefault().toLanguageTag());
+  }
+
+  private static Set<String> names(JSONArray list) throws Failure {
+    Set<String> names = new HashSet<>();
+    for (int index = 0; index < list.length(); index++) {
+      if (!(list.opt(index) instanceof String)) {
+        throw Failure.badRequest("packages must be a list of strings");
+      }
+      names.add(list.optString(index));
+    }
+    return names;
   }
 
   /** The name under the app's icon, which is the one that people know. */

@@ -216,7 +216,7 @@ final class Core {
         case "tree":
           return trees.read(request);
         case "apps":
-          return apps.launchable();
+          return apps.launchable(request);
         case "gesture":
           fingers.play(session, request, new Pace(cancelled));
           return Json.of();

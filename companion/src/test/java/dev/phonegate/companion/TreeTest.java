@@ -184,5 +184,16 @@ public class TreeTest extends OnPhone {
     JSONObject shop = client.ok("apps").getJSONArray("apps").getJSONObject(0);
     assertEquals("com.example.shop.Main", shop.getString("activity"));
     assertEquals("Shop", shop.getString("label"));
+
+    ActivityInfo scanner = new ActivityInfo(activity);
+    scanner.name = "com.example.shop.Scanner";
+    shadowOf(packages).addOrUpdateActivity(scanner);
+    shadowOf(packages)
+        .addIntentFilterForActivity(new ComponentName(app.packageName, scanner.name), launcher);
+    org.json.JSONArray only = new org.json.JSONArray();
+    assertEquals(0, client.ok("apps", "packages", only).getJSONArray("apps").length());
+    JSONObject both = client.ok("apps", "packages", only.put(app.packageName));
+    assertEquals(2, both.getJSONArray("apps").length());
+    assertEquals("en-US", both.getString("locale"));
   }
 }
