@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::request::{Refusal, cut};
+use super::request::cut;
 use super::tree::{LONGEST_STRING, MOST_NODES, edges};
 use crate::model::{SavedNode, SavedScreen, WindowKind};
 
@@ -25,15 +25,8 @@ const DISABLED: u32 = 512;
 const HOLDS_A_SECRET: u32 = 65_536;
 
 /// Puts the screen's windows and app into `tree`. `handle` names a node by its place in the dump.
-pub fn fill(
-    tree: &mut Value,
-    saved: &SavedScreen,
-    (ime, bars): (bool, bool),
-    mut handle: impl FnMut(usize) -> u64,
-) -> Result<(), Refusal> {
-    if saved.nodes.len() > MOST_NODES {
-        return Err(Refusal::new("too_large", "the tree has more than 20,000 nodes"));
-    }
+pub fn fill(tree: &mut Value, saved: &SavedScreen, (ime, bars): (bool, bool), mut handle: impl FnMut(usize) -> u64) {
+    let (mut room, mut partial) = (MOST_NODES, false);
     let active = saved.active();
     let windows = saved.windows.iter().zip((0..saved.windows.len()).rev()).map(|(window, layer)| {
         let (kind, wanted) = match window.kind {
@@ -49,16 +42,19 @@ pub fn fill(
             "focused": is_active, "active": is_active, "bounds": edges(window.frame),
         });
         if wanted {
-            entry["nodes"] = saved.nodes_of(window).map(|(number, node)| encode(node, handle(number))).collect();
-            entry["drawing_orders"] =
-                saved.nodes_of(window).map(|(_, node)| node.drawing_order().unwrap_or(0)).collect();
+            let mut nodes: Vec<_> = saved.nodes_of(window).collect();
+            partial |= nodes.len() > room;
+            nodes.truncate(room);
+            room -= nodes.len();
+            entry["nodes"] = nodes.iter().map(|&(number, node)| encode(node, handle(number))).collect();
+            entry["drawing_orders"] = nodes.iter().map(|(_, node)| node.drawing_order().unwrap_or(0)).collect();
         }
         entry
     });
     tree["windows"] = windows.collect();
     tree["keyboard"] = saved.windows.iter().any(|window| window.kind == WindowKind::Keyboard).into();
     tree["app"] = json!({"package": active.package, "label": active.package});
-    Ok(())
+    tree["partial"] = partial.into();
 }
 
 fn encode(node: &SavedNode, handle: u64) -> Value {

@@ -147,7 +147,7 @@ pub async fn read(host: &Host, request: &Request) -> Answer {
     }
     tree["windows"] = windows.into();
     if let (Some(saved), Some(page)) = (&scene.saved, scene.active().filter(|_| scene.lit)) {
-        super::saved_tree::fill(&mut tree, saved, (ime, bars), |number| handles.of(identify((&page.title, number))))?;
+        super::saved_tree::fill(&mut tree, saved, (ime, bars), |number| handles.of(identify((&page.title, number))));
     }
     Ok(tree)
 }
