@@ -23,7 +23,7 @@ impl NativeDevice {
         let limit = started + settle.limit.min(LONGEST);
         let delay = if self.phone.options.wifi { WIFI_DELAY } else { Duration::ZERO };
         let quiet = settle.quiet.unwrap_or(QUIET + delay).min(LONGEST);
-        let earliest = match settle.quiet {
+        let mut earliest = match settle.quiet {
             Some(_) => started + quiet,
             None => last_input.map_or(started, |input| input + RESPONSE + delay),
         };
@@ -35,17 +35,25 @@ impl NativeDevice {
                 Err(_) => true,
             };
             let began = Instant::now();
-            self.reader.note_stillness(stream.status.borrow().moved);
+            // Video that has shown nothing of the input may be blind to an app that hides from it.
+            let moved = Some(stream.status.borrow().moved).filter(|&moved| moved > last_input.unwrap_or(started));
+            if let Some(moved) = moved {
+                self.reader.note_stillness(moved);
+            }
             let mut screen = self.read(Freshness::Now).await?;
             // A banner whose app has no id is in every read's events.
             screen.events.retain(|event| !events.contains(event));
             events.append(&mut screen.events);
             // A blinking cursor moves the picture during every read, and not the elements.
-            let holds = stream.status.borrow().moved <= began || before.as_ref() == Some(&screen.elements);
+            let video_vouches = moved.is_some() && stream.status.borrow().moved <= began;
+            let holds = video_vouches || before.as_ref() == Some(&screen.elements);
             if holds || Instant::now() >= limit {
-                return Ok(Settled { screen: Screen { events, ..screen }, timed_out });
+                return Ok(Settled { screen: Screen { events, ..screen }, timed_out: timed_out || !holds });
             }
             before = Some(screen.elements);
+            if moved.is_none() {
+                earliest = began + quiet;
+            }
         }
         let screenshots = self.screenshots.clone();
         let pictures = LivePicture::of_screenshots(move || {

@@ -1,7 +1,9 @@
 //! The stream's life, and the pictures that come of it.
 
+use std::time::Duration;
+
 use phonegate_coredevice::MEDIA_IN_USE;
-use phonegate_driver::{Action, Codec, Device, Error, Freshness, PictureFormat};
+use phonegate_driver::{Action, Codec, Device, Error, Freshness, PictureFormat, Settle};
 use phonegate_media::{Bitmap, VideoDecoder};
 use phonegate_practice_iphone::{AppId, Config, Fault};
 
@@ -27,7 +29,7 @@ async fn video_is_cropped_and_upright_through_a_turn_and_through_loss() {
             break;
         }
         rig.phone.open(app);
-        tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+        tokio::time::sleep(Duration::from_millis(250)).await;
     }
     rig.phone.set_fault(Fault::PacketLoss, false);
     rig.phone.open(AppId::Lunchbox);
@@ -173,10 +175,30 @@ async fn a_picture_is_of_the_last_reads_window_until_another_app_comes() {
         assert_eq!(rig.device.window_changed().await, Ok(false));
         rig.phone.open(AppId::Bank);
         while !rig.device.window_changed().await.unwrap() {
-            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            tokio::time::sleep(Duration::from_millis(10)).await;
         }
     }
     let _clock = steady();
     soon(check(native(with(&[])).await)).await;
     soon(check(inspector(Config { helper: false, ..Config::ios18() }).await)).await;
+}
+
+#[tokio::test]
+async fn an_app_that_hides_from_the_video_settles_only_by_its_reads() {
+    let _clock = steady();
+    let rig = native(with(&[])).await;
+    rig.phone.edit(|model| model.apps.bank.secure = true);
+    rig.phone.open(AppId::Bank);
+    let settle = |limit| rig.device.settle(Settle { quiet: None, limit: Duration::from_secs(limit) });
+    assert!(!settle(30).await.unwrap().timed_out);
+    let counting = async {
+        loop {
+            rig.phone.edit(|model| model.apps.bank.balance_cents += 1);
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    tokio::select! {
+        settled = settle(2) => assert!(settled.unwrap().timed_out),
+        () = counting => unreachable!(),
+    }
 }
