@@ -115,12 +115,15 @@ pub(crate) fn pixel((x, y): (f64, f64), size: Size) -> Point {
 pub(crate) mod keys {
     /// Every app ignores it.
     pub const UNKNOWN: u32 = 0;
+    pub const RIGHT: u32 = 22;
     pub const DELETE: u32 = 67;
     pub const FORWARD_DELETE: u32 = 112;
     pub const CONTROL: u32 = 113;
     pub const END: u32 = 123;
     pub const SLEEP: u32 = 223;
     pub const WAKEUP: u32 = 224;
+    /// A meta state, not a key.
+    pub const CONTROL_HELD: u32 = 0x3000;
 }
 
 pub(crate) fn key_code(key: Key) -> u32 {
@@ -130,7 +133,7 @@ pub(crate) fn key_code(key: Key) -> u32 {
         Key::Up => 19,
         Key::Down => 20,
         Key::Left => 21,
-        Key::Right => 22,
+        Key::Right => keys::RIGHT,
         Key::Tab => 61,
         Key::Enter => 66,
         Key::Delete => keys::DELETE,

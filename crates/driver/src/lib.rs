@@ -11,6 +11,7 @@ mod folder;
 mod provider;
 mod reach;
 pub mod trail;
+pub mod typing;
 mod video;
 
 pub use action::{

@@ -40,6 +40,9 @@ pub struct Written {
     pub text: String,
     #[serde(default)]
     pub submitted: bool,
+    /// The field still had the focus after the text, so that Enter would go to it.
+    #[serde(default)]
+    pub focused: bool,
 }
 
 #[derive(Deserialize)]

@@ -3,6 +3,7 @@
 mod act;
 mod chores;
 mod drag;
+mod focus;
 mod host_sight;
 mod keyboard;
 mod launch;

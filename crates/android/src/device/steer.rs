@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::AndroidDevice;
 use crate::{
     gesture::{Gesture, key_code, pixel},
-    plain::{input, windows},
+    plain::{input, input_method, windows},
     util::lock,
 };
 
@@ -115,7 +115,7 @@ impl AndroidDevice {
         if !input::has_keys_for(text) {
             return Err(Error::Unsupported("text other than ASCII needs scrcpy: run `phonegate setup scrcpy`".into()));
         }
-        if text.contains('\n') && !input::field_is_multiline(&self.phone).await? {
+        if text.contains('\n') && !input_method::editor(&self.phone).await.is_some_and(|editor| editor.is_multiline()) {
             return Err(Error::Unsupported("this field holds one line, where a line break would act as Enter".into()));
         }
         for piece in input::pieces(text) {

@@ -1,13 +1,16 @@
 //! Typing any text: written by the companion, or else with keys or a paste.
 
-use phonegate_driver::{Acted, Error, Result, Typing};
-use phonegate_screen::{Element, Role, States};
+use phonegate_driver::{
+    Acted, Error, Key, Result, Typing,
+    typing::{HIDDEN_NOTE, Landed, enter_in_doubt, focus_moved_on, partly_typed, password_focused, reads_otherwise},
+};
+use phonegate_screen::{Element, Role, Screen, States};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     AndroidDevice,
     act::unless,
-    keyboard::{HIDDEN_NOTE, find_field, partly_typed, password_focused, reads_otherwise},
+    focus::{find_field, is_secure},
 };
 use crate::{
     companion::{Connection, Failure, HostKind, Verdict, Written},
@@ -23,27 +26,31 @@ impl AndroidDevice {
         let Some(connection) = unless(cancelled, self.answering_host()).await?? else {
             return self.type_with_keys(typing, cancelled).await;
         };
-        let field = self.target(typing, &connection, cancelled).await?;
-        let handle = field.as_ref().and_then(|field| field.handle);
-        let written = match (&field, handle) {
-            (Some(_), None) => Err(Failure::Unsent),
-            _ if cancelled.is_cancelled() => return Err(Error::Cancelled),
-            _ => self.write(&connection, handle, typing, cancelled).await,
-        };
+        let mut field = self.target(typing, &connection, cancelled).await?;
+        let mut written = self.write(&connection, field.as_ref(), typing, cancelled).await;
+        // Flutter and React Native give a field the focus only for a tap.
+        if let (Some(before), Err("unfocused")) = (&field, written.as_ref().map_err(Failure::code)) {
+            let tapping = Typing { field: Some(self.find_again(before).await?), ..typing.clone() };
+            field = self.focus(&tapping, cancelled).await?;
+            written = self.write(&connection, field.as_ref(), typing, cancelled).await;
+        }
         let failure = match written {
-            Ok((written, _)) if written.result == Verdict::Differs => return Err(reads_otherwise(&written.text)),
-            Ok((written, note)) => {
-                let mut note = (written.result == Verdict::Hidden).then_some(HIDDEN_NOTE).or(note);
-                if typing.submit && !written.submitted {
-                    note = self.submit(cancelled).await?.or(note);
-                }
-                return Ok(Acted { note: note.map(Into::into), ..Acted::default() });
+            // What an emptied field reads may be a hint that the app has not marked, which keys can tell.
+            Ok((written, _)) if written.result == Verdict::Differs && typing.text.is_empty() => {
+                let before = field.ok_or_else(|| reads_otherwise(&written.text))?;
+                let field = Some(self.find_again(&before).await.map_err(partly_typed)?);
+                return self.type_with_keys(&Typing { field, ..typing.clone() }, cancelled).await;
             }
+            Ok((written, note)) => {
+                let told = Box::pin(self.finish(&connection, field.as_ref(), typing, written, cancelled)).await?;
+                return Ok(Acted { note: joined(told, note), ..Acted::default() });
+            }
+            Err(failure) if cancelled.is_cancelled() && !failure.may_have_acted() => return Err(Error::Cancelled),
             Err(failure) => failure,
         };
         self.companion.heed(&connection, &failure);
         match failure.code() {
-            _ if failure.may_have_acted() => return Err(partly_typed(Error::Failed(failure.to_string()))),
+            _ if failure.may_have_acted() => return Err(partly_typed(failure)),
             "not_found" if field.is_some() => return Err(field_gone()),
             "too_large" => return Err(Error::InvalidArgument(failure.to_string())),
             _ => {}
@@ -61,17 +68,67 @@ impl AndroidDevice {
         })
     }
 
+    /// Judges what the companion wrote, and submits it if the companion has not. Gives the note.
+    async fn finish(
+        &self,
+        connection: &Connection,
+        field: Option<&Element>,
+        typing: &Typing,
+        written: Written,
+        cancelled: &CancellationToken,
+    ) -> Result<Option<String>> {
+        let note = match written.result {
+            Verdict::Verified => None,
+            Verdict::Hidden => Some(HIDDEN_NOTE.into()),
+            Verdict::Differs => {
+                let kept = if typing.append { field.map(|field| field.value.as_str()) } else { Some("") };
+                let landed = kept.and_then(|kept| Landed::of(&[kept, &typing.text].concat(), &written.text));
+                landed.ok_or_else(|| reads_otherwise(&written.text))?.note()
+            }
+        };
+        if !typing.submit || written.submitted {
+            return Ok(note);
+        }
+        // Where the companion does not vouch for the focus, the screen may.
+        let is_focused = |screen: Screen| {
+            let now = field.and_then(|field| find_field(&screen, field));
+            now.is_some_and(|now| now.states.contains(States::FOCUSED))
+        };
+        let has_focus = written.focused || is_focused(self.look().await.map_err(partly_typed)?);
+        if written.result == Verdict::Differs && has_focus && !cancelled.is_cancelled() {
+            let nothing = Typing { text: String::new(), field: None, append: true, submit: true };
+            let sent = connection.set_text(field.and_then(|field| field.handle), &nothing, false).await;
+            if sent.map_err(|failure| enter_in_doubt(Error::Failed(failure.to_string())))?.submitted {
+                return Ok(note);
+            }
+        }
+        Ok(joined(note, self.submit(has_focus, cancelled).await?))
+    }
+
+    /// Enter goes to whatever has the focus, and was judged only for the field.
+    pub(super) async fn submit(&self, has_focus: bool, cancelled: &CancellationToken) -> Result<Option<&'static str>> {
+        if !has_focus {
+            return Err(focus_moved_on());
+        }
+        self.press(Key::Enter, cancelled).await.map_err(enter_in_doubt)
+    }
+
     /// The app host cannot put the person's clip back. So it pastes only when scrcpy can do that,
     /// or when keys could not type the text either.
     async fn write(
         &self,
         connection: &Connection,
-        handle: Option<u64>,
+        field: Option<&Element>,
         typing: &Typing,
         cancelled: &CancellationToken,
     ) -> std::result::Result<(Written, Option<&'static str>), Failure> {
+        let handle = field.and_then(|field| field.handle);
+        if cancelled.is_cancelled() || (field.is_some() && handle.is_none()) {
+            return Err(Failure::Unsent);
+        }
+        let may_paste = connection.host() == HostKind::App && !is_secure(field) && !typing.text.is_empty();
         let refusal = match connection.set_text(handle, typing, false).await {
-            Err(failure) if failure.code() == "refused" && connection.host() == HostKind::App => failure,
+            Err(failure) if failure.code() == "refused" && may_paste => failure,
             outcome => return outcome.map(|written| (written, None)),
         };
         let saved = async {
@@ -106,14 +163,16 @@ impl AndroidDevice {
             Some(field) => Some(self.find_again(field).await?),
             None => self.look().await?.focused_input().cloned(),
         };
-        let is_secure =
-            |field: &Option<Element>| field.as_ref().is_some_and(|field| field.states.contains(States::SECURE));
-        if is_secure(&found) && !is_secure(&typing.field) { Err(password_focused()) } else { Ok(found) }
+        if is_secure(found.as_ref()) && !is_secure(typing.field.as_ref()) { Err(password_focused()) } else { Ok(found) }
     }
 
     async fn find_again(&self, field: &Element) -> Result<Element> {
         find_field(&self.look().await?, field).cloned().ok_or_else(field_gone)
     }
+}
+
+pub(super) fn joined(note: Option<String>, more: Option<&str>) -> Option<String> {
+    note.into_iter().chain(more.map(Into::into)).reduce(|note, more| format!("{note} {more}"))
 }
 
 fn field_gone() -> Error {

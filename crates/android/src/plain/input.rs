@@ -57,14 +57,6 @@ pub(crate) fn has_keys_for(text: &str) -> bool {
     text.chars().all(|character| matches!(character, ' '..='~' | '\n'))
 }
 
-/// Whether Enter starts a new line in the focused field, where it might otherwise send the text.
-pub(crate) async fn field_is_multiline(phone: &Phone) -> Result<bool> {
-    const MULTI_LINE: u32 = 0x2_0000;
-    let editor = phone.query_text("dumpsys input_method | grep -A1 -E mInputEditorInfo").await?;
-    let kind = crate::util::field(&editor, "inputType=0x").and_then(|hex| u32::from_str_radix(hex, 16).ok());
-    Ok(kind.is_some_and(|kind| kind & MULTI_LINE != 0))
-}
-
 /// Types one of [`pieces`].
 pub(crate) async fn type_piece(display: Display<'_>, piece: &str) -> Result<()> {
     input(display, &command_line(["text", piece])).await

@@ -5,6 +5,7 @@ pub(crate) mod apps;
 pub(crate) mod fuzz;
 pub(crate) mod icons;
 pub(crate) mod input;
+pub(crate) mod input_method;
 pub(crate) mod install;
 pub(crate) mod links;
 pub(crate) mod manage;

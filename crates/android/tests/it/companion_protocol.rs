@@ -195,12 +195,15 @@ async fn text_is_appended_and_emptied_and_a_cut_one_is_not_submitted() {
         host.write(ORDINARY, "one").await.unwrap();
         let appended =
             host.client.set_text(None, &Typing { append: true, submit: true, ..typing(" two") }, false).await.unwrap();
-        assert_eq!(appended, Written { result: Verdict::Verified, text: "one two".into(), submitted: true });
+        assert_eq!(
+            appended,
+            Written { result: Verdict::Verified, text: "one two".into(), submitted: true, focused: true }
+        );
         assert_eq!(host.write(ORDINARY, "").await.unwrap().result, Verdict::Verified);
         assert_eq!(host.find(ORDINARY).await.value, "");
         let too_long = Typing { submit: true, ..typing("abcdefg") };
         let cut = host.client.set_text(host.find(SHORT).await.handle, &too_long, false).await.unwrap();
-        assert_eq!(cut, Written { result: Verdict::Differs, text: "abcd".into(), submitted: false });
+        assert_eq!(cut, Written { result: Verdict::Differs, text: "abcd".into(), submitted: false, focused: true });
     }
 }
 
@@ -214,6 +217,7 @@ async fn a_password_never_comes_back() {
         assert!(!host.ask("tree", json!({})).await.unwrap().to_string().contains("swordfish"));
         let more = Typing { append: true, ..typing("x") };
         assert_eq!(host.client.set_text(field.handle, &more, false).await.unwrap_err().code(), "unsupported");
+        assert_eq!(host.client.set_text(field.handle, &typing("x"), true).await.unwrap_err().code(), "refused");
     }
 }
 

@@ -25,4 +25,5 @@ mod settling;
 mod sleeping;
 mod touches;
 mod typing;
+mod typing_proof;
 mod unlocking;

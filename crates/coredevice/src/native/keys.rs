@@ -37,6 +37,16 @@ pub(super) fn for_text(text: &str, trouble: &apple::Error) -> Result<Vec<Chord>>
     })
 }
 
+/// Any app can read the pasteboard, so a password never goes there.
+pub(super) fn for_password(text: &str) -> Result<Vec<Chord>> {
+    usages::chords(text).filter(|keys| keys.len() <= MOST_KEYS).ok_or_else(|| {
+        Error::Unsupported(format!(
+            "nothing is pasted into a password field, and keys type only up to {MOST_KEYS} characters of printable \
+             ASCII. Hand off"
+        ))
+    })
+}
+
 impl Typist<'_> {
     pub async fn type_keys(&mut self, typing: &Typing, trouble: &apple::Error) -> Result<()> {
         let (keys, touched) = (for_text(&typing.text, trouble)?, self.touched);
@@ -60,13 +70,13 @@ impl Typist<'_> {
         typed.and(switched_back)
     }
 
-    async fn send(&mut self, typing: &Typing, keys: &[Chord]) -> Result<()> {
+    pub async fn send(&mut self, typing: &Typing, keys: &[Chord]) -> Result<()> {
         self.prepare(typing).await?;
         for &key in keys {
             self.press(key).await?;
         }
         match self.field {
-            Field::Readable(_) => self.read_back(typing, "iOS may have corrected or capitalized it.").await,
+            Field::Readable(_) => self.read_back(typing).await,
             _ => self.check_unseen(&typing.text, "The keys were sent, but the app shows what it did before.").await,
         }
     }
@@ -107,7 +117,7 @@ impl Typist<'_> {
                 };
                 let now = self.value_when(is_in).await.filter(|now| *now != old);
                 let now = now.ok_or_else(|| Error::Uncertain("The field took no key. Check the screen.".into()))?;
-                spaces::arrived(&old, &now).to_owned()
+                spaces::arrived(self.held_before(&old, text, &now), &now).to_owned()
             }
             // It is taken on trust, and the app's own texts are checked afterwards.
             _ => text.to_owned(),

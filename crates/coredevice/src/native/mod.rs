@@ -2,6 +2,7 @@
 
 mod keys;
 mod power;
+mod read_back;
 mod settle;
 mod spaces;
 mod steer;

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
+use phonegate_driver::typing::{HIDDEN_NOTE, focus_moved_on, password_focused, reads_otherwise};
 use phonegate_driver::{Acted, Error, Result, Typing};
 use phonegate_screen::{Element, States};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
+use super::read_back::UNREAD_NOTE;
 use super::touch::{Grip, cut_off, stopped_midway};
 use super::{NativeDevice, keys, spaces};
 use crate::hid::Keyboard;
@@ -18,13 +20,10 @@ use crate::tree::{Focus, Shown};
 
 pub(super) const POLL: Duration = Duration::from_millis(40);
 const READ_BACK: Duration = Duration::from_millis(1500);
-/// How long a paste that cannot be watched is given.
-const BLIND_PASTE: Duration = Duration::from_millis(500);
 /// Taking off a space before longer text would take too long.
 const MOST_ARROWS: usize = 200;
 
-const HIDDEN_NOTE: &str = "The field hides its text, so it was not read back.";
-const UNREAD_NOTE: &str = "The field could not be read back. Check that it shows the text.";
+const LAYOUT_NOTE: &str = "It went in as keys, which enter other characters on a hardware layout that is not U.S.";
 const FOCUS_STAYED: &str = "The field was tapped, but the focus stayed on another, so nothing was typed.";
 const ASKS_TO_PASTE: &str = "The app shows what it did before. It may be waiting at iOS's Allow Paste prompt, which \
     phonegate cannot see. Hand the phone to the person: they should choose Don't Allow, since the pasteboard holds \
@@ -48,7 +47,13 @@ pub(super) struct Typist<'a> {
     pub field: Field,
     /// Something has reached the phone that has not been undone.
     pub touched: bool,
-    notes: Vec<&'static str>,
+    /// Text that equals it reads as an empty field.
+    pub placeholder: String,
+    /// The person's text goes in at the cursor, and an agent's at the end.
+    pub by_person: bool,
+    /// Of the focused field, where the phone tells.
+    handle: Option<u64>,
+    pub notes: Vec<String>,
 }
 
 impl NativeDevice {
@@ -68,6 +73,7 @@ impl NativeDevice {
         let early = OptionFuture::from(unfocused.is_none().then(|| self.keyboard(cancelled)));
         let (early, saved) = tokio::join!(early, Box::pin(self.pasteboard.save()));
         // The way is chosen before the field is touched.
+        let password = is_judged_secure(typing).then(|| keys::for_password(&typing.text)).transpose()?;
         if let Err(error) = &saved {
             keys::for_text(&typing.text, error)?;
         }
@@ -80,16 +86,23 @@ impl NativeDevice {
             None => self.keyboard(cancelled).await.map_err(|error| in_doubt_if(touched, error))?,
         };
         let (field, notes) = (Field::Unreadable(None), Vec::new());
-        let mut typist = Typist { device: self, keyboard, cancelled, field, touched, notes };
+        let (placeholder, handle) = (String::new(), None);
+        let mut typist =
+            Typist { device: self, keyboard, cancelled, field, touched, placeholder, by_person, handle, notes };
         let writing = async {
-            Box::pin(typist.examine_field(typing, by_person)).await?;
-            match saved {
+            Box::pin(typist.examine_field(typing)).await?;
+            match (password, saved) {
                 _ if typing.text.is_empty() && typing.append => {}
-                _ if typing.text.is_empty() => typist.clear().await?,
-                Ok(saved) => Box::pin(typist.paste(typing, saved)).await?,
-                Err(error) => Box::pin(typist.type_keys(typing, &error)).await?,
+                _ if typing.text.is_empty() => Box::pin(typist.empty()).await?,
+                (Some(keys), _) => {
+                    Box::pin(typist.send(typing, &keys)).await?;
+                    typist.notes.push(LAYOUT_NOTE.into());
+                }
+                (None, Ok(saved)) => Box::pin(typist.paste(typing, saved)).await?,
+                (None, Err(error)) => Box::pin(typist.type_keys(typing, &error)).await?,
             }
             if typing.submit {
+                Box::pin(typist.check_focus()).await?;
                 typist.press(usages::RETURN).await?;
             }
             Ok(())
@@ -154,6 +167,10 @@ fn in_doubt_if(touched: bool, error: Error) -> Error {
     }
 }
 
+fn is_judged_secure(typing: &Typing) -> bool {
+    typing.field.as_ref().is_some_and(|field| field.states.contains(States::SECURE))
+}
+
 fn is_same_field(one: &Element, other: &Element) -> bool {
     (&one.id, &one.label, one.path, one.handle) == (&other.id, &other.label, other.path, other.handle)
 }
@@ -176,7 +193,7 @@ impl Typist<'_> {
         Ok(())
     }
 
-    fn deadline(&self) -> Instant {
+    pub fn deadline(&self) -> Instant {
         Instant::now() + self.device.phone.patience(READ_BACK)
     }
 
@@ -194,11 +211,14 @@ impl Typist<'_> {
         }
     }
 
-    async fn examine_field(&mut self, typing: &Typing, by_person: bool) -> Result<()> {
+    async fn examine_field(&mut self, typing: &Typing) -> Result<()> {
         let deadline = self.deadline();
         self.field = loop {
             match Box::pin(self.device.reader.focus()).await {
-                Ok(Focus::Field { value, .. }) => break Field::Readable(value),
+                Ok(Focus::Field { value, placeholder }) => {
+                    self.placeholder = placeholder;
+                    break Field::Readable(value);
+                }
                 Ok(Focus::Secure) => break Field::Secure,
                 Ok(Focus::Unreadable) | Err(_) => break Field::Unreadable(None),
                 Ok(Focus::Nothing) if Instant::now() < deadline => sleep(POLL).await,
@@ -214,19 +234,39 @@ impl Typist<'_> {
                 }
             }
         };
-        let was_judged_secure = typing.field.as_ref().is_some_and(|field| field.states.contains(States::SECURE));
-        if matches!(self.field, Field::Secure) && !was_judged_secure && !by_person {
-            return Err(Error::InvalidArgument("the focus is on a password field, so nothing was typed".into()));
+        if matches!(self.field, Field::Secure) && !is_judged_secure(typing) && !self.by_person {
+            return Err(password_focused());
         }
-        // Our tap has put the cursor in the middle of the text.
-        if self.touched && typing.append {
-            self.press(Chord(Some(COMMAND), usages::DOWN)).await?;
+        self.handle = self.device.reader.focused_handle().await;
+        Ok(())
+    }
+
+    /// A full field may pass the focus on, and Enter was judged only for this one.
+    pub async fn check_focus(&mut self) -> Result<()> {
+        self.keyboard.flush().await.map_err(cut_off)?;
+        let deadline = self.deadline();
+        while self.handle.is_some() && self.device.reader.focused_handle().await != self.handle {
+            if Instant::now() >= deadline {
+                return Err(focus_moved_on());
+            }
+            sleep(POLL).await;
+        }
+        Ok(())
+    }
+
+    async fn empty(&mut self) -> Result<()> {
+        self.clear().await?;
+        match &self.field {
+            Field::Readable(left) if !left.is_empty() => return Err(reads_otherwise(left)),
+            Field::Readable(_) => {}
+            Field::Secure => self.notes.push(HIDDEN_NOTE.into()),
+            Field::Unreadable(_) => self.notes.push(UNREAD_NOTE.into()),
         }
         Ok(())
     }
 
     pub async fn clear(&mut self) -> Result<()> {
-        if matches!(&self.field, Field::Readable(value) if value.is_empty()) {
+        if self.reads_empty() && self.placeholder.is_empty() {
             return Ok(());
         }
         self.press(Chord(Some(COMMAND), usages::A)).await?;
@@ -238,10 +278,18 @@ impl Typist<'_> {
         Ok(())
     }
 
-    /// Clears the field if the text is to replace it, and notes what there is to compare with.
+    fn reads_empty(&self) -> bool {
+        matches!(&self.field, Field::Readable(value) if value.is_empty())
+    }
+
+    /// Makes room for the text, and notes what there is to compare with.
     pub async fn prepare(&mut self, typing: &Typing) -> Result<()> {
-        if !typing.append {
-            self.clear().await?;
+        match typing.append {
+            true if self.by_person => {}
+            true => self.press(Chord(Some(COMMAND), usages::DOWN)).await?,
+            // It may hold its placeholder's words. A backspace in an empty field could remove a recipient.
+            false if self.reads_empty() => self.press(Chord(Some(COMMAND), usages::A)).await?,
+            false => self.clear().await?,
         }
         if let Field::Unreadable(shown) = &mut self.field {
             self.keyboard.flush().await.map_err(cut_off)?;
@@ -268,23 +316,25 @@ impl Typist<'_> {
         let pasted = pasting.await;
         self.restore(&saved).await;
         if let Some((old, now)) = pasted? {
-            if now == old {
+            if now == old && !self.hides(&typing.text) {
                 return Err(Error::Uncertain(format!("The field did not take the text. {ASKS_TO_PASTE}")));
             }
+            let old = self.held_before(&old, &typing.text, &now).to_owned();
             self.take_off_spaces(&old, &typing.text, &now).await?;
         }
-        self.read_back(typing, "The field may format or cut what it takes.").await
+        self.read_back(typing).await
     }
 
     async fn restore(&mut self, saved: &Saved) {
-        self.notes.extend(match (Box::pin(self.device.pasteboard.restore(saved)).await, saved.completeness) {
+        let note = match (Box::pin(self.device.pasteboard.restore(saved)).await, saved.completeness) {
             (Ok(false), _) | (Ok(true), Completeness::Whole) => None,
             (Ok(true), Completeness::Partial) => Some("The phone's pasteboard was put back in its main form only."),
             (Ok(true), Completeness::Unreadable) => {
                 Some("The phone's pasteboard held something that iOS lets nobody read, and is now empty.")
             }
             (Err(_), _) => Some("The phone's pasteboard could not be put back, and may still hold the text."),
-        });
+        };
+        self.notes.extend(note.map(Into::into));
     }
 
     async fn take_off_spaces(&mut self, old: &str, text: &str, now: &str) -> Result<()> {
@@ -295,47 +345,6 @@ impl Typist<'_> {
             self.press(usages::BACKSPACE).await?;
             self.repeat(usages::RIGHT, presses).await?;
         }
-        Ok(())
-    }
-
-    /// For a readable field. `why` says what else could have come of the text.
-    pub async fn read_back(&mut self, typing: &Typing, why: &str) -> Result<()> {
-        let Field::Readable(old) = self.field.clone() else { return Ok(()) };
-        let (old, text) = (if typing.append { old.as_str() } else { "" }, typing.text.as_str());
-        // Some fields leave a last space out of their value.
-        let is_typed = |now: &str| spaces::is_inserted(old, text, now) || now == [old, text].concat().trim_end();
-        match self.value_when(is_typed).await {
-            Some(now) if is_typed(&now) => Ok(()),
-            Some(now) if spaces::added_spaces(old, text, &now).is_some() => {
-                Err(Error::Uncertain("The text went in, but iOS put a space beside it. Check the field.".into()))
-            }
-            Some(_) => Err(Error::Uncertain(format!("The field does not read as the text. {why} Check it."))),
-            None => Err(Error::Uncertain("The text was sent, but the field lost the focus. Check the screen.".into())),
-        }
-    }
-
-    /// For any other field. `unchanged` is the error if the app shows exactly what it did.
-    pub async fn check_unseen(&mut self, text: &str, unchanged: &str) -> Result<()> {
-        self.keyboard.flush().await.map_err(cut_off)?;
-        let Field::Unreadable(Some(before)) = &self.field else {
-            sleep(self.device.phone.patience(BLIND_PASTE)).await;
-            self.notes.push(if matches!(self.field, Field::Secure) { HIDDEN_NOTE } else { UNREAD_NOTE });
-            return Ok(());
-        };
-        let showing = |shown: &Shown| shown.texts.iter().filter(|shown| shown.contains(text.trim())).count();
-        let deadline = self.deadline();
-        loop {
-            let is_last = Instant::now() >= deadline;
-            match Box::pin(self.device.reader.shown()).await {
-                Ok(now) if showing(&now) > showing(before) => return Ok(()),
-                _ if !is_last => sleep(POLL).await,
-                Ok(now) if now.complete && before.complete && now.texts == before.texts => {
-                    return Err(Error::Uncertain(unchanged.into()));
-                }
-                _ => break,
-            }
-        }
-        self.notes.push(UNREAD_NOTE);
         Ok(())
     }
 }

@@ -42,6 +42,11 @@ pub(super) async fn focus(remote: &RemoteAx) -> Result<Focus> {
     })
 }
 
+pub(super) async fn focused_handle(remote: &RemoteAx) -> Result<Option<u64>> {
+    let Some(app) = remote.frontmost().await? else { return Ok(None) };
+    Ok(remote.focused(&app).await?.map(|field| field.id))
+}
+
 pub(super) async fn shown(remote: &RemoteAx) -> Result<Shown> {
     let Some(app) = remote.frontmost().await? else { return Ok(Shown::default()) };
     let tree = remote.walk_where(&app, |handle| handle.pid == app.pid).await?;

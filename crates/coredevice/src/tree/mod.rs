@@ -154,6 +154,12 @@ impl Reader {
         self.inner.bounded(Box::pin(async { field::focus(&*self.inner.remote().await?).await })).await
     }
 
+    /// Tells one focused field from another. `None` also when the phone cannot be asked.
+    pub async fn focused_handle(&self) -> Option<u64> {
+        let asking = async { field::focused_handle(&*self.inner.remote().await?).await };
+        self.inner.bounded(Box::pin(asking)).await.ok()?
+    }
+
     /// What the app in front shows now, to check typing by where the field cannot be read.
     pub async fn shown(&self) -> Result<Shown> {
         self.inner.bounded(Box::pin(async { field::shown(&*self.inner.remote().await?).await })).await

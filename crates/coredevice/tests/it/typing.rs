@@ -1,7 +1,7 @@
 //! Typing by paste and by keys.
 
 use phonegate_driver::{Acted, Action, Device, Error, Freshness, Result, Steering, Typing};
-use phonegate_practice::model::Notification;
+use phonegate_practice::model::{FieldKind, Notification};
 use phonegate_practice_iphone::{AppId, Config, Fault, Input, Key, PasteboardItem};
 use phonegate_screen::Element;
 
@@ -24,7 +24,8 @@ async fn with_fields(config: Config) -> Rig {
 impl Rig {
     async fn field(&self, id: &str) -> Option<Element> {
         let screen = self.device.read(Freshness::Now).await.unwrap();
-        Some(screen.elements.into_iter().find(|element| element.id == id).unwrap())
+        let field = screen.elements.iter().find(|element| element.id == id);
+        Some(field.unwrap_or_else(|| panic!("{id} is not among {:?}", screen.elements)).clone())
     }
 
     async fn write(&self, id: &str, text: &str, append: bool) -> Result<Acted> {
@@ -193,4 +194,52 @@ async fn a_banner_that_comes_before_typing_is_told_by_the_read_after_it() {
     rig.act(Action::Type(Typing { text: "1234".into(), field, append: true, submit: false })).await.unwrap();
     let events = rig.device.read(Freshness::Now).await.unwrap().events;
     assert!(matches!(&events[..], [event] if event.text.ends_with("Lunch?")), "{events:?}");
+}
+
+#[tokio::test]
+async fn a_formatted_text_is_told_and_submitted_and_a_changed_one_is_not() {
+    let _clock = steady();
+    let rig = with_fields(with(&[])).await;
+    rig.phone.edit(|model| model.field("chat").unwrap().kind = FieldKind::Phone);
+    let send = async |text: &str| {
+        let field = rig.field("chat").await;
+        rig.act(Action::Type(Typing { text: text.into(), field, append: false, submit: true })).await
+    };
+    assert!(send("2025550143").await.unwrap().note.unwrap().contains("reads \"(202) 555-0143\""));
+    assert!(matches!(send("12.50").await, Err(Error::Uncertain(_))));
+    rig.phone.edit(|model| model.field("no_set_text").unwrap().kind = FieldKind::Advancing(4));
+    let field = rig.field("no_set_text").await;
+    let moved = rig.act(Action::Type(Typing { text: "1234".into(), field, append: false, submit: true })).await;
+    assert!(matches!(moved, Err(Error::Uncertain(_))), "{moved:?}");
+    assert_eq!(rig.phone.apps().fields.submitted, [("chat", "(202) 555-0143".into())]);
+}
+
+#[tokio::test]
+async fn appending_goes_to_the_end_and_a_placeholder_is_told_from_its_like() {
+    let _clock = steady();
+    let rig = with_fields(with(&[])).await;
+    let same = ("Ordinary", false, "Ordinary");
+    for (text, append, reads) in [same, ("!", true, "Ordinary!"), same, ("new", false, "new"), same, ("", false, "")] {
+        rig.write("ordinary", text, append).await.unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!(rig.text("ordinary"), reads);
+        rig.phone.handset().with(|model| model.press(Key::MoveHome));
+    }
+    rig.write("ordinary", "午饭", false).await.unwrap();
+    rig.phone.handset().with(|model| model.press(Key::Left));
+    rig.write("ordinary", "好", true).await.unwrap();
+    assert_eq!(rig.text("ordinary"), "午饭好");
+    rig.phone.edit(|model| model.field("chat").unwrap().kind = FieldKind::TakesNoText);
+    assert!(matches!(rig.write("chat", "Chat", false).await, Err(Error::Uncertain(_))));
+}
+
+#[tokio::test]
+async fn a_password_never_goes_through_the_pasteboard() {
+    let _clock = steady();
+    let rig = with_fields(with(&[])).await;
+    rig.phone.open(AppId::SignIn);
+    let refusal = rig.write("password", "sésame", false).await;
+    assert!(matches!(&refusal, Err(Error::Unsupported(why)) if why.contains("password")), "{refusal:?}");
+    assert_eq!(rig.phone.inputs(), []);
+    rig.write("password", "Hunter-2", false).await.unwrap();
+    assert_eq!((rig.phone.apps().sign_in.password.text, rig.phone.bodies("SET").len()), ("Hunter-2".into(), 0));
 }

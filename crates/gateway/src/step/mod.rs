@@ -145,7 +145,9 @@ impl Run {
             Ok(acted) => {
                 // Without the new list, an app is still found once it is asked for.
                 let _ = self.note_errand(&action, app).await;
-                let done = Reply::bare(Status::Settled).notes(acted.note.clone());
+                // A note may quote a field, which is screen text like any other.
+                let note = acted.note.as_ref().map(|note| before.standing.policy.mask_text(note));
+                let done = Reply::bare(Status::Settled).notes(note);
                 match (self.result_without_screen(act, &acted, arrival, &before), of_flow) {
                     (Some(reply), _) => reply,
                     (None, Some(of_flow)) => Box::pin(self.arrive(done, of_flow, &before)).await,

@@ -19,4 +19,5 @@ mod secrets;
 mod selftest;
 mod stdio;
 mod support;
+mod typing;
 mod ways_round;

@@ -71,6 +71,7 @@ pub fn key(code: u32, meta: u32) -> Key {
     let shifted = usize::from(meta & META_SHIFT != 0);
     let face = |faces: [&str; 2], index: u32| Key::Character(char::from(faces[shifted].as_bytes()[index as usize]));
     match code {
+        123 if meta & META_CTRL != 0 => Key::TextEnd,
         7..=16 => face(["0123456789", ")!@#$%^&*("], code - 7),
         55 | 56 => face([",.", "<>"], code - 55),
         68..=76 => face(["`-=[]\\;'/", "~_+{}|:\"?"], code - 68),

@@ -126,6 +126,8 @@ pub fn input_type(kind: FieldKind) -> u32 {
     match kind {
         FieldKind::Multiline => 0x2_0001,
         FieldKind::Password => 0x81,
+        FieldKind::ShownPassword => 0x91,
+        FieldKind::Phone => 0x3,
         _ => 0x1,
     }
 }

@@ -17,6 +17,8 @@ pub enum FieldKind {
     Plain,
     Multiline,
     Password,
+    /// A password that is being shown, which only its input type gives away.
+    ShownPassword,
     RefusesSetText,
     /// Refuses set-text and drops committed text.
     PasteOnly,
@@ -24,6 +26,12 @@ pub enum FieldKind {
     Chat,
     /// Keeps this many characters.
     Limited(usize),
+    /// Keeps this many characters, then passes the focus to the next field.
+    Advancing(usize),
+    /// Keeps the digits, and writes them as `(202) 555-0143`.
+    Phone,
+    /// Only a tap gives it the focus, as in Flutter and React Native.
+    FocusedByTap,
     TakesNoText,
 }
 
@@ -31,6 +39,8 @@ pub enum FieldKind {
 pub struct TextField {
     pub id: &'static str,
     pub hint: &'static str,
+    /// What a screen reader calls it, if the app says.
+    pub description: &'static str,
     pub kind: FieldKind,
     pub text: String,
     /// How many characters follow the cursor, so that text set from outside leaves it at the end.
@@ -40,9 +50,11 @@ pub struct TextField {
 
 impl TextField {
     const CAPACITY: usize = 100_000;
+    /// How many characters fit on a line of a field that wraps.
+    const LINE: usize = 30;
 
     pub(crate) fn new(id: &'static str, hint: &'static str, kind: FieldKind) -> Self {
-        Self { id, hint, kind, text: String::new(), after_cursor: 0, all_selected: false }
+        Self { id, hint, description: "", kind, text: String::new(), after_cursor: 0, all_selected: false }
     }
 
     pub(crate) fn accepts(&self, entry: Entry) -> bool {
@@ -64,12 +76,46 @@ impl TextField {
             self.take();
         }
         let capacity = match self.kind {
-            FieldKind::Limited(characters) => characters,
+            FieldKind::Limited(characters) | FieldKind::Advancing(characters) => characters,
             _ => Self::CAPACITY,
         };
         let room = capacity.saturating_sub(self.text.chars().count());
         self.text.insert_str(self.cursor(), &text.chars().take(room).collect::<String>());
+        self.format();
         true
+    }
+
+    fn format(&mut self) {
+        if self.kind == FieldKind::Phone {
+            let digits: String = self.take().chars().filter(char::is_ascii_digit).take(10).collect();
+            self.text = match digits.len() {
+                ..4 => digits,
+                4..7 => format!("({}) {}", &digits[..3], &digits[3..]),
+                _ => format!("({}) {}-{}", &digits[..3], &digits[3..6], &digits[6..]),
+            };
+        }
+    }
+
+    pub(crate) fn passes_focus_on(&self) -> bool {
+        self.kind == FieldKind::Advancing(self.text.chars().count())
+    }
+
+    /// End stops at a line break, and where the line wraps.
+    pub(crate) fn move_to_line_end(&mut self) {
+        let (head, tail) = self.text.split_at(self.cursor());
+        let column = head.chars().rev().take_while(|&c| c != '\n').count() % Self::LINE;
+        let rest = tail.chars().take_while(|&c| c != '\n').count();
+        let wrapped = if column == 0 && !head.is_empty() && !head.ends_with('\n') { 0 } else { Self::LINE - column };
+        self.move_cursor(if self.kind == FieldKind::Multiline { rest.min(wrapped) as isize } else { isize::MAX });
+    }
+
+    /// In a text of several lines, a tap anywhere but past its end puts the cursor inside it.
+    pub(crate) fn tap(&mut self, past_the_end: bool) {
+        let length = self.text.chars().count();
+        self.move_cursor(isize::MAX);
+        if self.kind == FieldKind::Multiline && length > Self::LINE && !past_the_end {
+            self.after_cursor = length - Self::LINE / 2;
+        }
     }
 
     pub(crate) fn take(&mut self) -> String {
@@ -92,6 +138,9 @@ impl TextField {
     }
 
     pub(crate) fn delete(&mut self, forward: bool) {
+        if self.kind == FieldKind::TakesNoText {
+            return;
+        }
         if self.all_selected {
             self.take();
         } else if forward && self.cursor() < self.text.len() {
@@ -103,6 +152,7 @@ impl TextField {
                 self.text.remove(last.0);
             }
         }
+        self.format();
     }
 
     fn cursor(&self) -> usize {

@@ -21,7 +21,9 @@ pub enum Key {
     Left,
     Right,
     MoveHome,
+    /// To the end of the cursor's line.
     MoveEnd,
+    TextEnd,
     SelectAll,
     Copy,
     Cut,
@@ -88,6 +90,11 @@ impl Model {
         }
     }
 
+    /// A field of the app in front.
+    pub fn field(&mut self, id: &str) -> Option<&mut TextField> {
+        self.app().fields().into_iter().find(|field| field.id == id)
+    }
+
     /// The id and kind of each field of the app in front.
     pub fn field_kinds(&mut self) -> Vec<(&'static str, FieldKind)> {
         self.app().fields().into_iter().map(|field| (field.id, field.kind)).collect()
@@ -126,7 +133,8 @@ impl Model {
             Key::Left => self.edit_field(|field| field.move_cursor(-1)),
             Key::Right => self.edit_field(|field| field.move_cursor(1)),
             Key::MoveHome => self.edit_field(|field| field.move_cursor(isize::MIN)),
-            Key::MoveEnd => self.edit_field(|field| field.move_cursor(isize::MAX)),
+            Key::MoveEnd => self.edit_field(TextField::move_to_line_end),
+            Key::TextEnd => self.edit_field(|field| field.move_cursor(isize::MAX)),
             Key::SelectAll => self.edit_field(TextField::select_all),
             Key::Wake | Key::Menu | Key::Escape | Key::Other(_) => {}
         }
@@ -173,6 +181,9 @@ impl Model {
     fn edit_field(&mut self, edit: impl FnOnce(&mut TextField)) {
         if self.focus.is_some() {
             self.change(|model| model.focused_field().map(edit));
+        }
+        if self.focused_field().is_some_and(|field| field.passes_focus_on()) {
+            self.focus_next();
         }
     }
 }

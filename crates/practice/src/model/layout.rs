@@ -38,7 +38,7 @@ impl Layout<'_> {
         let text = if password { "•".repeat(field.text.chars().count()) } else { field.text.clone() };
         let view = View::new(if custom { Kind::CustomField } else { Kind::Field }, bounds);
         let focused = self.focus == Some(field.id);
-        View { text, hint: field.hint, password, focused, ..view }.id(field.id).fill(PANEL, 28)
+        View { text, hint: field.hint, password, focused, ..view }.id(field.id).label(field.description).fill(PANEL, 28)
     }
 
     /// A scrolling list. As on a real phone, only the rows in sight exist.

@@ -217,9 +217,11 @@ impl Model {
         } else if gesture.moved {
             self.system_swipe(owner, to.y - from.y);
         } else if let Some(field) = gesture.target.field {
+            let middle = self.scene().find(field).map_or(to, |view| view.bounds.centre());
             self.change(|model| {
                 model.focus = Some(field);
                 model.keyboard = true;
+                model.focused_field().into_iter().for_each(|field| field.tap(to.x > middle.x && to.y >= middle.y));
             });
         } else if let Some(action) = gesture.target.tap {
             // As on Android, a view with no use for a long press takes it as a tap.

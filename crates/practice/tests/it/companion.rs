@@ -162,7 +162,7 @@ async fn a_password_is_never_sent_back() {
     let rig = Rig::new(phone_in(AppId::SignIn)).await;
     let mut client = Client::of_shell_host(&rig).await;
     let answer = client.set_text("password", json!({"text": "swordfish"})).await;
-    assert_eq!(answer["ok"], json!({"way": "action", "result": "hidden", "submitted": false}));
+    assert_eq!(answer["ok"], json!({"way": "action", "result": "hidden", "focused": true, "submitted": false}));
     assert!(!client.ok("tree", json!({})).await.to_string().contains("swordfish"));
 }
 

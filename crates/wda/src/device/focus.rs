@@ -40,6 +40,11 @@ impl Focus {
         self.kind() == "SecureTextField"
     }
 
+    /// An empty field gives its placeholder as its value.
+    pub fn text_in(&self, value: String) -> String {
+        if Some(&value) == self.placeholder.as_ref() { String::new() } else { value }
+    }
+
     pub fn path(&self, rest: &str) -> Result<String> {
         Ok(format!("/element/{}/{rest}", path_part(&self.element)?))
     }

@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
+use async_trait::async_trait;
+use phonegate_driver::typing::{
+    Editor, Field, HIDDEN_NOTE, UNREAD_NOTE, enter_in_doubt, fill, focus_moved_on, partly_typed, password_focused,
+};
 use phonegate_driver::{Error, Result, Typing};
-use phonegate_screen::{Element, Point, Role, States, quoted};
+use phonegate_screen::{Element, Point, Rect, Role, States};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
@@ -28,16 +32,19 @@ const END_BUTTONS: f64 = 48.0;
 /// The identifiers of a Return key that acts instead of breaking the line, in every language.
 const ACTING_RETURNS: [&str; 8] = ["Send", "Go", "Search", "Done", "Join", "Next:", "Continue", "Route"];
 
-const HIDDEN_NOTE: &str = "The field hides its text, so what was typed could not be checked.";
-const UNREAD_NOTE: &str = "The field is not in the screen's tree, so what was typed could not be checked.";
 const UNCLEARED_NOTE: &str = "The field is not in the screen's tree, so any text that it already held was not removed, \
                               and what was typed could not be checked.";
 
-/// The field that has the cursor, before anything is typed.
-struct Target {
-    focus: Focus,
-    /// Without the placeholder, where WebDriverAgent is new enough to tell the two apart.
-    text: String,
+/// The keys of whatever has the cursor.
+struct Keys<'a> {
+    phone: &'a Phone,
+    /// `None` for a field that an app draws itself.
+    focus: Option<Focus>,
+    is_secret: bool,
+    cancelled: &'a CancellationToken,
+    /// At the last read.
+    has_focus: bool,
+    has_edited: bool,
 }
 
 impl Phone {
@@ -50,45 +57,22 @@ impl Phone {
             _ => error,
         };
         let target = unless(cancelled, self.prepare(typing, &text, focus)).await.flatten().map_err(after_tap)?;
-        let mut begun = false;
-        let entering = async {
-            if let Some(target) = target.as_ref().filter(|target| !typing.append && !target.text.is_empty()) {
-                self.input(Call::post(target.focus.path("clear")?, json!({})), cancelled).await?;
-                begun = true;
-            }
-            for piece in pieces(&text) {
-                if is_judged_secure(typing) {
-                    self.type_secretly(&piece, cancelled).await.map_err(Failure::of_input)?;
-                } else {
-                    self.type_keys(&piece, cancelled).await?;
-                }
-                begun = true;
-            }
-            Ok(())
-        };
-        let entered: Result<()> = Box::pin(entering).await;
-        entered.map_err(|error| match error {
-            _ if begun || matches!(error, Error::Uncertain(_)) => partly_typed(&error),
+        let (focus, field) = target.unzip();
+        let is_secret = is_judged_secure(typing);
+        let mut keys = Keys { phone: self, focus, is_secret, cancelled, has_focus: true, has_edited: false };
+        let written = Box::pin(keys.write(&Typing { text, ..typing.clone() }, field)).await;
+        let note = written.map_err(|error| match error {
+            Error::Uncertain(_) => error,
+            _ if keys.has_edited => partly_typed(error),
             _ => after_tap(error),
         })?;
-        let note = match &target {
-            None if typing.append => Some(UNREAD_NOTE),
-            None if typing.submit => {
-                return Err(Error::Uncertain(
-                    "the text was typed, but the field is not in the screen's tree, so any text that it already held \
-                     was not removed. Enter was not pressed. Look at the field, then press Enter"
-                        .into(),
-                ));
-            }
-            None => Some(UNCLEARED_NOTE),
-            Some(target) if target.focus.is_secure() => Some(HIDDEN_NOTE),
-            Some(target) => Box::pin(self.read_back(target, &text, typing.append)).await?,
-        };
         if typing.submit {
-            let doubt = |error| Error::Uncertain(format!("the text was typed, but Enter may not have been: {error}"));
-            self.type_keys("\n", cancelled).await.map_err(doubt)?;
+            if !keys.has_focus {
+                return Err(focus_moved_on());
+            }
+            self.type_keys("\n", cancelled).await.map_err(enter_in_doubt)?;
         }
-        Ok(note.map(Into::into))
+        Ok(note)
     }
 
     /// With whether it took a tap.
@@ -131,11 +115,9 @@ impl Phone {
     }
 
     /// Refuses what must not be typed there. `None` for a field that an app draws itself.
-    async fn prepare(&self, typing: &Typing, text: &str, focus: Option<Focus>) -> Result<Option<Target>> {
+    async fn prepare(&self, typing: &Typing, text: &str, focus: Option<Focus>) -> Result<Option<(Focus, Field)>> {
         if focus.as_ref().is_some_and(Focus::is_secure) && !is_judged_secure(typing) {
-            return Err(Error::InvalidArgument(
-                "the focus is on a password field, so nothing was typed. Hand off".into(),
-            ));
+            return Err(password_focused());
         }
         if text.contains('\n')
             && (focus.as_ref().is_none_or(|focus| focus.kind() != "TextView") || self.return_acts().await?)
@@ -145,8 +127,19 @@ impl Phone {
             ));
         }
         let Some(focus) = focus.filter(Focus::is_input) else { return Ok(None) };
-        let value = self.value_of(&focus).await?;
-        Ok(Some(Target { text: if Some(&value) == focus.placeholder.as_ref() { String::new() } else { value }, focus }))
+        let reads = focus.text_in(self.value_of(&focus).await?);
+        // Settings' search field leaves the tree while results show, and still takes keys.
+        let may_leave_tree = focus.kind() == "SearchField";
+        let field = Field {
+            hints: focus.placeholder.iter().filter(|placeholder| !placeholder.is_empty()).cloned().collect(),
+            // An old WebDriverAgent names no placeholder.
+            may_read_hint: focus.placeholder.is_none(),
+            cursor_may_stray: !reads.is_empty() && !may_leave_tree,
+            is_code_box: reads.chars().count() <= 1 && focus.rect.width < 2.0 * focus.rect.height,
+            may_leave_tree,
+            reads,
+        };
+        Ok(Some((focus, field)))
     }
 
     async fn return_acts(&self) -> Result<bool> {
@@ -155,54 +148,112 @@ impl Phone {
         let acts = |name: &str| ACTING_RETURNS.iter().any(|acting| acting.eq_ignore_ascii_case(name));
         Ok(keys.any(|(_, key)| key.kind == "Button" && (acts(&key.id) || acts(&key.label))))
     }
+}
 
-    async fn read_back(&self, target: &Target, text: &str, append: bool) -> Result<Option<&'static str>> {
-        let kept = if append { target.text.as_str() } else { "" };
-        let placeholder = target.focus.placeholder.as_deref();
-        let is_right = |value: &str| match placeholder {
-            _ if value.strip_prefix(kept) == Some(text) => true,
-            Some(placeholder) => kept.is_empty() && text.is_empty() && value == placeholder,
-            // What the field read before, or reads when emptied, may be a placeholder.
-            None => (value == text && value != target.text) || (text.is_empty() && !target.text.contains(value)),
-        };
-        let started = Instant::now();
-        loop {
-            let is_last = started.elapsed() >= CHANGE_PATIENCE;
-            let doubt = match self.value_now(&target.focus).await.map_err(|error| partly_typed(&error))? {
-                Some(value) if is_right(&value) => return Ok(None),
-                // Settings' search field leaves the tree while results show, and still takes keys.
-                None if target.focus.kind() == "SearchField" => return Ok(Some(UNREAD_NOTE)),
-                _ if !is_last => {
-                    sleep(REREAD_PAUSE).await;
-                    continue;
-                }
-                None => {
-                    "the field went away while the text was typed, and Enter was not pressed. Read the screen".into()
-                }
-                Some(value) if value == target.text || Some(&*value) == placeholder => {
-                    "the text did not reach the field, and nothing was submitted. The keyboard may be holding the \
-                     letters as a composition, or the field takes no keys"
-                        .into()
-                }
-                Some(value) => format!(
-                    "after typing, the field reads {}, which is not the text given. Nothing was submitted. The \
-                     keyboard may have corrected it, or the app may cut or format what it takes",
-                    quoted(&value)
-                ),
+impl Keys<'_> {
+    /// Gives the note.
+    async fn write(&mut self, typing: &Typing, field: Option<Field>) -> Result<Option<String>> {
+        let is_secure = self.focus.as_ref().is_some_and(Focus::is_secure);
+        let Some(field) = field else {
+            self.enter(&typing.text).await?;
+            return match (typing.append, typing.submit) {
+                (true, _) => Ok(Some(UNREAD_NOTE.into())),
+                (false, false) => Ok(Some(UNCLEARED_NOTE.into())),
+                (false, true) => Err(Error::Uncertain(
+                    "the text was typed, but the field is not in the screen's tree, so any text that it already held \
+                     was not removed. Enter was not pressed. Look at the field, then press Enter"
+                        .into(),
+                )),
             };
-            return Err(Error::Uncertain(doubt));
+        };
+        if !is_secure {
+            return Ok(fill(self, field, typing).await?.note());
         }
+        if !typing.append && !field.reads.is_empty() {
+            self.empty(0).await?;
+        }
+        self.enter(&typing.text).await?;
+        if typing.submit {
+            self.read_until(&|_| true).await?;
+        }
+        Ok(Some(HIDDEN_NOTE.into()))
+    }
+
+    fn edited(&mut self, outcome: Result<()>) -> Result<()> {
+        self.has_edited |= outcome.is_ok();
+        outcome.map_err(|error| if matches!(error, Error::Uncertain(_)) { partly_typed(error) } else { error })
     }
 
     /// A field of one digit passes the focus on, and is then looked for where it was.
-    async fn value_now(&self, field: &Focus) -> Result<Option<String>> {
-        if let Some(focus) = self.focus().await?.filter(|focus| focus.element == field.element) {
-            return self.value_of(&focus).await.map(Some);
+    async fn read(&mut self) -> Result<Option<String>> {
+        let Some(field) = &self.focus else { return Ok(None) };
+        let focus = self.phone.focus().await?;
+        // A search field that has left the tree keeps the focus, unless something else has it.
+        self.has_focus = focus.as_ref().map_or(field.kind() == "SearchField", |focus| focus.element == field.element);
+        if let Some(focus) = focus.filter(|_| self.has_focus) {
+            return Ok(Some(field.text_in(self.phone.value_of(&focus).await?)));
         }
-        let (tree, viewport, _) = Box::pin(self.tree()).await?;
+        let (tree, viewport, _) = Box::pin(self.phone.tree()).await?;
         let middle = viewport.pixels(field.rect).center();
         let found = tree.shown().find(|(_, item)| item.kind == field.kind() && item.bounds.contains(middle));
-        Ok(found.map(|(_, item)| item.value.clone()))
+        self.has_focus &= found.is_none();
+        Ok(found.map(|(_, item)| field.text_in(item.value.clone())))
+    }
+}
+
+#[async_trait]
+impl Editor for Keys<'_> {
+    async fn enter(&mut self, text: &str) -> Result<()> {
+        if !self.has_focus {
+            return Err(partly_typed("the focus moved to something else. Read the screen"));
+        }
+        for piece in pieces(text) {
+            let typed = match self.is_secret {
+                true => self.phone.type_secretly(&piece, self.cancelled).await.map_err(Failure::of_input),
+                false => self.phone.type_keys(&piece, self.cancelled).await,
+            };
+            self.edited(typed)?;
+        }
+        Ok(())
+    }
+
+    async fn backspace(&mut self, presses: usize) -> Result<()> {
+        self.enter(&"\u{8}".repeat(presses)).await
+    }
+
+    async fn empty(&mut self, _length: usize) -> Result<()> {
+        let Some(focus) = &self.focus else { return Ok(()) };
+        let cleared = self.phone.input(Call::post(focus.path("clear")?, json!({})), self.cancelled).await;
+        self.edited(cleared)
+    }
+
+    /// XCTest has no key for it on an iPhone, so a cursor that was seen elsewhere is moved by a tap.
+    async fn go_to_end(&mut self, ahead: usize) -> Result<()> {
+        let Some(field) = self.focus.as_ref().filter(|_| ahead > 0) else { return Ok(()) };
+        let focus = self.phone.focus().await?.filter(|focus| focus.element == field.element);
+        let (tree, viewport, _) = Box::pin(self.phone.tree()).await?;
+        // The field may run on under the keyboard, or hold a button, and neither must be tapped.
+        let is_taken = |at: &Point| {
+            let on_keyboard = tree.keyboard().into_iter().flat_map(|keyboard| tree.shown_in(keyboard));
+            let controls = tree.shown().filter(|(_, item)| matches!(&*item.kind, "Button" | "Link" | "Keyboard"));
+            on_keyboard.chain(controls).any(|(_, item)| item.bounds.contains(*at))
+        };
+        match focus.map(|focus| near_end(viewport.pixels(focus.rect), viewport)).filter(|at| !is_taken(at)) {
+            Some(at) => self.phone.play(&Gesture::tap(at), self.cancelled).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn read_until(&mut self, wanted: &(dyn for<'a> Fn(&'a str) -> bool + Sync)) -> Result<Option<String>> {
+        let started = Instant::now();
+        loop {
+            let is_last = started.elapsed() >= CHANGE_PATIENCE;
+            let now = Box::pin(self.read()).await.map_err(partly_typed)?;
+            if is_last || now.as_deref().map_or(self.has_focus, wanted) {
+                return Ok(now);
+            }
+            sleep(REREAD_PAUSE).await;
+        }
     }
 }
 
@@ -213,10 +264,15 @@ fn is_judged_secure(typing: &Typing) -> bool {
 
 /// The cursor lands where the finger does, so in a field with text that is near its end.
 fn place_to_tap(field: &Element, viewport: Viewport) -> Point {
-    let (bounds, margin) = (field.bounds, viewport.length(END_BUTTONS));
     if field.role != Role::Input || field.value.is_empty() {
-        return bounds.center();
+        field.bounds.center()
+    } else {
+        near_end(field.bounds, viewport)
     }
+}
+
+fn near_end(bounds: Rect, viewport: Viewport) -> Point {
+    let margin = viewport.length(END_BUTTONS);
     Point::new((bounds.right - margin).max(bounds.center().x), (bounds.bottom - margin / 2).max(bounds.center().y))
 }
 
@@ -238,8 +294,4 @@ pub(super) fn typeable(text: &str) -> Result<String> {
 
 pub(super) fn pieces(text: &str) -> Vec<String> {
     text.graphemes(true).collect::<Vec<_>>().chunks(PIECE).map(<[&str]>::concat).collect()
-}
-
-fn partly_typed(cause: &Error) -> Error {
-    Error::Uncertain(format!("the field may hold some or all of the text, and nothing was submitted: {cause}"))
 }

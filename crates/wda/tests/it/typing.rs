@@ -1,5 +1,6 @@
 use phonegate_driver::{Acted, Action, Device, Error, Result, Typing};
-use phonegate_practice_iphone::{AppId, Config, Fault, Input, Version};
+use phonegate_practice::model::FieldKind;
+use phonegate_practice_iphone::{AppId, Config, Fault, Input, Key, Version};
 use phonegate_screen::Role;
 use tokio_util::sync::CancellationToken;
 
@@ -19,7 +20,9 @@ async fn any_text_is_typed_replaced_and_appended() {
         let rig = Rig::new(Config { ios, faults, ..Config::ios18() }, AppId::Fields, false, true);
         let steps = [("one", true, "one"), ("\r\ntwo", true, "one\ntwo"), (&long, false, &long), ("", false, "")];
         for (text, append, reads) in steps {
-            assert_eq!(type_into(&rig, "ordinary", text, append, false).await, Ok(Acted::default()), "{text}");
+            let shows_hint = text.is_empty() && rig.phone.has_fault(Fault::OldWda);
+            let note = shows_hint.then(|| "The field is empty, and shows its hint \"Ordinary\".".into());
+            assert_eq!(type_into(&rig, "ordinary", text, append, false).await, Ok(Acted { note, ..Acted::default() }));
             assert_eq!(rig.phone.apps().fields.text("ordinary"), Some(reads));
         }
         type_into(&rig, "no_set_text", "go", false, true).await.unwrap();
@@ -95,4 +98,41 @@ async fn a_stop_ends_the_typing_between_pieces_and_nothing_is_submitted() {
     let typed = rig.phone.apps().fields.text("ordinary").unwrap().len();
     assert!(matches!(typed, 100 | 200) && typed == 100 * rig.count("POST /wda/keys"), "{typed}");
     assert_eq!(rig.phone.apps().fields.submitted, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_formatted_text_is_submitted_only_while_its_field_has_the_focus() {
+    let rig = Rig::on(AppId::Fields);
+    let note = type_into(&rig, "phone", "2025550143", false, true).await.unwrap().note.unwrap();
+    assert!(note.contains("reads \"(202) 555-0143\""), "{note}");
+    assert!(matches!(type_into(&rig, "phone", "12.50", false, true).await, Err(Error::Uncertain(_))));
+    rig.phone.edit(|model| model.field("no_set_text").unwrap().kind = FieldKind::Advancing(4));
+    let moved = type_into(&rig, "no_set_text", "1234", false, true).await;
+    assert!(matches!(&moved, Err(Error::Uncertain(why)) if why.contains("Enter was not pressed")), "{moved:?}");
+    assert_eq!(rig.phone.apps().fields.submitted, [("phone", "(202) 555-0143".into())]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn appending_goes_to_the_end_wherever_the_cursor_was() {
+    let (rig, old) = (Rig::on(AppId::Fields), "a text that is long enough to wrap, and then some more");
+    type_into(&rig, "ordinary", old, false, false).await.unwrap();
+    rig.phone.edit(|model| (0..20).for_each(|_| model.press(Key::Left)));
+    type_into(&rig, "ordinary", " today", true, false).await.unwrap();
+    assert_eq!(rig.phone.apps().fields.text("ordinary").unwrap(), format!("{old} today"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_placeholder_and_a_text_that_equals_it_are_told_apart() {
+    for faults in [vec![], vec![Fault::OldWda]] {
+        let rig = Rig::new(Config { faults, ..Config::ios18() }, AppId::Fields, false, true);
+        let same = ("Ordinary", false, "Ordinary");
+        let steps = [same, ("!", true, "Ordinary!"), same, ("new", false, "new"), same, ("", false, "")];
+        for (text, append, reads) in steps {
+            type_into(&rig, "ordinary", text, append, false).await.unwrap();
+            assert_eq!(rig.phone.apps().fields.text("ordinary"), Some(reads));
+        }
+        let dead = type_into(&rig, "no_text", "Takes no text", false, true).await;
+        assert!(matches!(dead, Err(Error::Uncertain(_))), "{dead:?}");
+        assert_eq!(rig.phone.apps().fields.submitted, []);
+    }
 }

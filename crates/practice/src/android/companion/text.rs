@@ -46,13 +46,38 @@ pub fn set(host: &Host, request: &Request) -> Answer {
     let id = target(host, request, &display.scene())?;
     let locked = display.is_locked();
     display.handset().with(|model| {
+        let ignores_focus = model.field_kinds().contains(&(id, FieldKind::FocusedByTap));
+        if ignores_focus && model.focused_field().is_none_or(|field| field.id != id) {
+            return Err(Refusal::new("unfocused", "the field did not take the focus"));
+        }
         model.focus_field(id);
         let read = |model: &mut Model| {
-            let field = model.focused_field().ok_or_else(|| Refusal::new("not_found", "the field is gone"))?;
+            let field = model.field(id).ok_or_else(|| Refusal::new("not_found", "the field is gone"))?;
             Ok((field.kind, field.text.clone()))
         };
         let (kind, before) = read(model)?;
-        if append && kind == FieldKind::Password && !before.is_empty() {
+        let is_password = matches!(kind, FieldKind::Password | FieldKind::ShownPassword);
+        let finish = |model: &mut Model, way: &str, wanted: &str| {
+            let (_, reads) = read(model)?;
+            let mut reply = match is_password {
+                true => json!({"result": "hidden"}),
+                false => json!({"result": if reads == wanted { "verified" } else { "differs" }, "text": reads}),
+            };
+            let feature = if kind == FieldKind::Chat { "input_connection" } else { "ime_enter" };
+            let has_focus = model.focused_field().is_some_and(|field| field.id == id);
+            let submitted = submit && has_focus && reply["result"] != "differs" && host.require(feature).is_ok();
+            if submitted {
+                model.submit_field();
+            }
+            reply["way"] = way.into();
+            reply["focused"] = has_focus.into();
+            reply["submitted"] = submitted.into();
+            Ok(reply)
+        };
+        if append && text.is_empty() {
+            return finish(model, "none", &before);
+        }
+        if append && is_password && !before.is_empty() {
             return Err(Refusal::new("unsupported", "a password field cannot be read, so not appended to"));
         }
         let wanted = if append { before + text } else { text.to_owned() };
@@ -60,30 +85,19 @@ pub fn set(host: &Host, request: &Request) -> Answer {
         for (way, entry) in ways {
             let reason = match entry {
                 Entry::Commit if host.require("input_connection").is_err() => "This host has no input connection.",
+                Entry::Paste if is_password => "Nothing is pasted into a password field.",
                 Entry::Paste if locked => "Apps cannot paste while the phone is locked.",
                 _ if !model.enter_text(entry, &wanted, true) => "The app did not accept it.",
                 _ => "",
             };
-            if entry == Entry::Paste && host.kind == HostKind::App {
+            if entry == Entry::Paste && host.kind == HostKind::App && !is_password {
                 model.clipboard.clear();
             }
             if !reason.is_empty() {
                 reasons.insert(way.into(), reason.into());
                 continue;
             }
-            let (_, reads) = read(model)?;
-            let mut reply = match kind {
-                FieldKind::Password => json!({"result": "hidden"}),
-                _ => json!({"result": if reads == wanted { "verified" } else { "differs" }, "text": reads}),
-            };
-            let feature = if kind == FieldKind::Chat { "input_connection" } else { "ime_enter" };
-            let submitted = submit && reply["result"] != "differs" && host.require(feature).is_ok();
-            if submitted {
-                model.submit_field();
-            }
-            reply["way"] = way.into();
-            reply["submitted"] = submitted.into();
-            return Ok(reply);
+            return finish(model, way, &wanted);
         }
         let mut refusal = Refusal::new("refused", "no way changed the field");
         refusal.0["reasons"] = reasons.into();

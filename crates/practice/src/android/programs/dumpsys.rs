@@ -164,8 +164,10 @@ Display Power: {}
 }
 
 fn input_method(phone: &AndroidPhone) -> String {
-    let (shown, field) = phone.handset().with(|model| (model.keyboard, model.focused_field().map(|field| field.kind)));
-    let input_type = field.map_or(0, packages::input_type);
+    let (shown, field) = phone.handset().with(|model| (model.keyboard, model.focused_field().cloned()));
+    let input_type = field.as_ref().map_or(0, |field| packages::input_type(field.kind));
+    // An app's own editor tells the keyboard no hint.
+    let hint = field.filter(|field| field.kind != crate::model::FieldKind::Chat).map_or("null", |field| field.hint);
     let requests = match phone.api() {
         ..34 => format!("mShowRequested={shown} mShowExplicitlyRequested=false mShowForced=false "),
         _ => "mRequestedShowExplicitly=false mShowForced=false\n  ".into(),
@@ -178,8 +180,12 @@ fn input_method(phone: &AndroidPhone) -> String {
   mSystemReady=true mInteractive=true
 Input method service state for {KEYBOARD}.LatinIME@3c1e5a9:
   mDecorViewVisible={shown} mWindowVisible={shown} mInShowWindow=false
+  mInputStarted=true mInputViewStarted={shown} mCandidatesViewStarted=false
   mInputEditorInfo:
     inputType={input_type:#x} imeOptions=0x6 privateImeOptions=null
+    actionLabel=null actionId=0
+    initialSelStart=0 initialSelEnd=0 initialCapsMode=0x0
+    hintText={hint} label=null
   mIsInputViewShown={shown} mStatusIcon=0
 ",
         if shown { 3 } else { 0 }

@@ -21,6 +21,8 @@ impl Default for Fields {
             ("chat", "Chat", FieldKind::Chat),
             ("short", "Four characters", FieldKind::Limited(4)),
             ("no_text", "Takes no text", FieldKind::TakesNoText),
+            ("phone", "Phone number", FieldKind::Phone),
+            ("tap_first", "Focused by a tap", FieldKind::FocusedByTap),
         ];
         let fields = fields.map(|(id, hint, kind)| TextField::new(id, hint, kind)).into();
         Self { fields, submitted: Vec::new() }
@@ -41,7 +43,7 @@ impl App for Fields {
     fn views(&self, layout: &Layout) -> Vec<View> {
         let body = layout.body().inset(MARGIN, 0);
         let fields = self.fields.iter().zip(0..);
-        let fields = fields.map(|(field, line)| layout.field(body.band(line * 170, 140), field));
+        let fields = fields.map(|(field, line)| layout.field(body.band(line * 130, 120), field));
         std::iter::once(layout.title_bar("Fields", false)).chain(fields).collect()
     }
 

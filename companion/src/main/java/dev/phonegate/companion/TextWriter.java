@@ -29,14 +29,14 @@ final class TextWriter {
     boolean submit = request.flag("submit", false);
     List<String> ways = ways(request);
     Typing typing = new Typing(host, fields.find(request), text, append);
+    if (append && text.isEmpty()) {
+      return reply("none", typing.untouched(), typing, submit);
+    }
 
     JSONObject reasons = new JSONObject();
     for (String way : ways) {
       try {
-        Typing.Landing landing = attempt(way, typing);
-        JSONObject reply = Json.of("way", way, "result", landing.result, "text", landing.text);
-        Json.put(reply, "submitted", submit && landing.maySubmit() && typing.submit());
-        return reply;
+        return reply(way, attempt(way, typing), typing, submit);
       } catch (Typing.Missed missed) {
         Json.put(reasons, way, missed.getMessage());
       }
@@ -45,6 +45,15 @@ final class TextWriter {
     throw new Failure("refused", "the field took the text in none of the ways")
         .with("reasons", reasons)
         .with("app_host_may_help", appMayHelp);
+  }
+
+  private static JSONObject reply(String way, Typing.Landing landing, Typing typing, boolean submit)
+      throws Failure {
+    JSONObject reply = Json.of("way", way, "result", landing.result, "text", landing.text);
+    boolean focused = typing.hasFocus();
+    Json.put(reply, "focused", focused);
+    Json.put(reply, "submitted", submit && focused && landing.maySubmit() && typing.submit());
+    return reply;
   }
 
   private Typing.Landing attempt(String way, Typing typing) throws Failure, Typing.Missed {

@@ -12,6 +12,10 @@ import java.util.concurrent.TimeUnit;
 final class Typing {
   private static final long LANDING_MS = 1_500;
   private static final long STEADY_MS = 300;
+
+  /** Flutter and React Native show a text first, and let the app's code change it a frame later. */
+  private static final long CONFIRM_MS = 120;
+
   private static final long FOCUS_MS = 1_000;
   private static final long POLL_MS = 20;
 
@@ -54,26 +58,45 @@ final class Typing {
   /** The editor of the field that had the focus before ours, which must not get the text. */
   private EditorInfo earlierEditor;
 
-  /** Gives the field the focus. */
+  /** Gives the field the focus, without which Flutter repeats a text that it does not take. */
   Typing(Host host, AccessibilityNodeInfo field, String text, boolean append) throws Failure {
     this.host = host;
     this.field = field;
     this.text = text;
     this.append = append;
     password = Nodes.isPassword(field);
-    if (password && append && !Nodes.content(field).isEmpty()) {
+    if (password && append && !text.isEmpty() && !Nodes.content(field).isEmpty()) {
       throw new Failure("unsupported", "a password field's text cannot be read, so not added to");
     }
     if (!field.isFocused()) {
       Editor editor = host.editor();
       earlierEditor = editor == null ? null : editor.info();
-      field.performAction(AccessibilityNodeInfo.ACTION_FOCUS);
-      if (!field.refresh()) {
-        throw new Failure("not_found", "the field went away as it got the focus");
-      }
+      awaitFocus(field.performAction(AccessibilityNodeInfo.ACTION_FOCUS) ? FOCUS_MS : 0);
     }
     before = Nodes.content(field);
     mayAppendToHint = append && !before.isEmpty() && field.getMovementGranularities() == 0;
+  }
+
+  private void awaitFocus(long patienceMs) throws Failure {
+    long start = now();
+    while (!hasFocus()) {
+      if (!field.refresh()) {
+        throw new Failure("not_found", "the field went away as it got the focus");
+      }
+      if (now() - start >= patienceMs) {
+        throw new Failure("unfocused", "the field did not take the focus; tap it");
+      }
+      pause();
+    }
+  }
+
+  boolean hasFocus() {
+    return field.refresh() && field.isFocused();
+  }
+
+  /** For a request that only submits. */
+  Landing untouched() {
+    return password ? new Landing("hidden", null) : new Landing("verified", before);
   }
 
   Landing byAction() throws Failure, Missed {
@@ -118,6 +141,10 @@ final class Typing {
   }
 
   Landing byPaste(Clipboard clipboard) throws Failure, Missed {
+    // Keyboards keep what was on the clipboard.
+    if (password || Nodes.isPassword(field)) {
+      throw new Missed("nothing is pasted into a password field");
+    }
     if (text.isEmpty()) {
       throw new Missed("a paste cannot empty a field");
     }
@@ -192,39 +219,64 @@ final class Typing {
     }
     long start = now();
     long changedAt = start;
-    String changed = null;
+    Landing last = null;
     while (true) {
-      String shown = read();
-      String edited = editor == null ? null : editor.text();
-      if (edited != null && edited.equals(wanted(held))) {
-        return new Landing("verified", edited);
+      // A code field that is full may close its page at once.
+      if (last != null && last.maySubmit() && !field.refresh()) {
+        return last;
       }
-      // Beside an editor, a node that has not changed may only be showing its hint.
-      boolean nodeChanged = !shown.equals(before);
-      if (shown.equals(wanted(before)) && (editor == null || nodeChanged)) {
-        return new Landing("verified", shown);
-      }
-      // Granularities that come with the text show that the field was empty.
-      if (mayAppendToHint && shown.equals(text) && field.getMovementGranularities() != 0) {
-        return new Landing("verified", shown);
-      }
-      String reading = nodeChanged ? shown : null;
-      if (edited != null && !edited.equals(held)) {
-        reading = edited;
-      }
-      if (reading != null && !reading.equals(changed)) {
+      Landing seen = look(editor, held);
+      if (seen != null && (last == null || !seen.text.equals(last.text))) {
         changedAt = now();
       }
-      changed = reading;
+      last = seen;
       boolean late = now() - start >= LANDING_MS;
-      if (changed != null && (late || now() - changedAt >= STEADY_MS)) {
-        return new Landing("differs", changed);
+      boolean echo = seen != null && editor == null && isEcho();
+      if (seen != null
+          && !echo
+          && (late || now() - changedAt >= (seen.maySubmit() ? CONFIRM_MS : STEADY_MS))) {
+        return seen;
+      }
+      if (late && echo) {
+        throw new Failure("interrupted", "the app repeats the text, but its cursor shows none");
       }
       if (late) {
         throw new Missed("the app accepted it, but the field did not change");
       }
       pause();
     }
+  }
+
+  /** Null while the field shows no sign of the text. */
+  private Landing look(Editor editor, String held) throws Failure {
+    String shown = read();
+    String edited = editor == null ? null : editor.text();
+    if (edited != null && edited.equals(wanted(held))) {
+      return new Landing("verified", edited);
+    }
+    // A node that has not changed may only be showing its hint, which has no granularities.
+    boolean nodeChanged = !shown.equals(before);
+    boolean isText = shown.isEmpty() || field.getMovementGranularities() != 0;
+    if (shown.equals(wanted(before)) && (nodeChanged || (editor == null && isText))) {
+      return new Landing("verified", shown);
+    }
+    if (mayAppendToHint && shown.equals(text) && isText) {
+      return new Landing("verified", shown);
+    }
+    if (edited != null && !edited.equals(held)) {
+      return new Landing("differs", edited);
+    }
+    return nodeChanged ? new Landing("differs", shown) : null;
+  }
+
+  /**
+   * Flutter keeps its echo if the app rejects the text. The cursor then still has nowhere to go.
+   */
+  private boolean isEcho() {
+    return !text.isEmpty()
+        && Nodes.content(field).equals(wanted(before))
+        && field.getTextSelectionEnd() == 0
+        && field.getMovementGranularities() == 0;
   }
 
   private String read() throws Failure {
