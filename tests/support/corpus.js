@@ -1,13 +1,16 @@
 // Captures from real phones. They are other projects', and are not bundled.
 
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const CORPUS = process.env.PHONEGATE_CORPUS || fileURLToPath(new URL("../../../shared/corpus", import.meta.url));
+const named = process.env.PHONEGATE_CORPUS ?? "../shared/corpus";
 
-/** Why tests that need them are skipped. */
-export const NO_CORPUS = !existsSync(CORPUS) && "there is no corpus; PHONEGATE_CORPUS names its folder";
+/** Where `crates/corpus` finds it for Rust's tests. */
+export const CORPUS = resolve(fileURLToPath(new URL("../..", import.meta.url)), named);
+
+/** Why tests that need it are skipped. */
+export const NO_CORPUS = !(named && existsSync(CORPUS)) && "there is no corpus; PHONEGATE_CORPUS names its folder";
 
 /**
  * The paths of the dumps in a folder.

@@ -328,13 +328,12 @@ mod tests {
         assert_eq!(size_in_use("cmd: Can't find service: window"), None);
     }
 
+    #[phonegate_corpus::needed]
     #[test]
     fn real_captures_name_the_app_in_front() {
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/android/shell");
+        let folder = phonegate_corpus::folder!().join("android/shell");
         for api in [26, 27, 28, 29, 30, 32, 33, 34, 36] {
-            let Ok(text) = std::fs::read_to_string(folder.join(format!("dumpsys-window-windows-api{api}.txt"))) else {
-                return eprintln!("skipped: no captures at {}", folder.display());
-            };
+            let text = std::fs::read_to_string(folder.join(format!("dumpsys-window-windows-api{api}.txt"))).unwrap();
             let state = WindowState::parse(&text);
             let front = state.front().unwrap();
             assert_eq!(front.package, "com.android.settings", "API {api}");

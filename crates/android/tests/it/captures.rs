@@ -1,6 +1,6 @@
 //! Scrubbed answers keep their structure and lose their text.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, fs};
 
 use phonegate_android::{capture::READERS, inspect};
 use phonegate_driver::capture::{Disguise, Reader};
@@ -59,9 +59,9 @@ fn a_secret_is_lost_wherever_it_stands() {
 }
 
 fn corpus(folder: &str) -> Vec<(String, String)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/android").join(folder);
-    let files = fs::read_dir(&folder).inspect_err(|_| eprintln!("skipped: no captures at {}", folder.display()));
-    let paths = files.into_iter().flatten().map(|file| file.unwrap().path());
+    let paths = fs::read_dir(phonegate_corpus::folder!().join("android").join(folder))
+        .unwrap()
+        .map(|file| file.unwrap().path());
     paths.filter_map(|path| Some((path.display().to_string(), fs::read_to_string(path).ok()?))).collect()
 }
 
@@ -74,6 +74,7 @@ fn all_bounds(dump: &str) -> Vec<&str> {
     dump.split(" bounds=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect()
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn real_dumps_keep_their_nodes_and_targets_and_lose_their_words() {
     for (name, dump) in corpus("screens") {
@@ -92,6 +93,7 @@ fn real_dumps_keep_their_nodes_and_targets_and_lose_their_words() {
     }
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn real_window_lists_keep_their_state_and_lose_the_carrier() {
     for (name, list) in corpus("shell").into_iter().filter(|(name, _)| name.contains("dumpsys-window")) {

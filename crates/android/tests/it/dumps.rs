@@ -1,7 +1,5 @@
 //! Saved dumps.
 
-use std::path::Path;
-
 use phonegate_android::inspect;
 use phonegate_driver::Error;
 use phonegate_screen::{MAX_DEPTH, MAX_NODES, Role, Screen, Size, States};
@@ -58,12 +56,10 @@ fn limits_are_exact_and_named() {
     assert!(matches!(deep(MAX_DEPTH + 1), Err(Error::Unsupported(limit)) if limit.contains("512 levels")));
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn real_captures_lose_no_visible_text() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/android/screens");
-    let Ok(files) = std::fs::read_dir(&folder) else {
-        return eprintln!("skipped: no captures at {}", folder.display());
-    };
+    let files = std::fs::read_dir(phonegate_corpus::folder!().join("android/screens")).unwrap();
     for path in files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() != "png") {
         let text = std::fs::read_to_string(&path).unwrap();
         if !text.contains("<hierarchy") {

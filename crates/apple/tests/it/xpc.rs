@@ -1,7 +1,4 @@
-use std::{
-    path::Path,
-    time::{Duration, UNIX_EPOCH},
-};
+use std::time::{Duration, UNIX_EPOCH};
 
 use phonegate_apple::{
     Error, Xpc, xpc,
@@ -26,12 +23,10 @@ fn is_refused(bytes: &[u8]) -> bool {
     matches!(Message::decode(bytes), Err(Error::Malformed(_)))
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn captured_messages_decode_and_encode_to_the_same_bytes() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/ios/wire");
-    if !folder.is_dir() {
-        return eprintln!("skipped: there is no corpus");
-    }
+    let folder = phonegate_corpus::folder!().join("ios/wire");
     let read = |name| {
         let bytes = std::fs::read(folder.join(name)).unwrap();
         let (message, length) = Message::decode(&bytes).unwrap().unwrap();

@@ -1,7 +1,5 @@
 //! Bytes that real phones, Simulators and Xcode sent.
 
-use std::path::Path;
-
 use bytes::Bytes;
 use phonegate_driver::capture::Disguise;
 use phonegate_dtx::archive::{Value, decode, encode};
@@ -12,12 +10,10 @@ use tokio::time::Instant;
 
 use crate::messages::read;
 
+#[phonegate_corpus::needed]
 #[test]
 fn every_capture_decodes_to_what_it_is_known_to_hold() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/ios/wire");
-    let Ok(files) = std::fs::read_dir(&folder) else {
-        return eprintln!("skipped: no captures at {}", folder.display());
-    };
+    let files = std::fs::read_dir(phonegate_corpus::folder!().join("ios/wire")).unwrap();
     let mut checked = 0;
     for path in files.map(|file| file.unwrap().path()) {
         let bytes = Bytes::from(std::fs::read(&path).unwrap());

@@ -182,11 +182,11 @@ fn text(bytes: &[u8]) -> io::Result<String> {
 mod tests {
     use super::*;
 
+    #[phonegate_corpus::needed]
     #[test]
     fn reads_a_launch_request_that_was_captured_from_xcode() {
-        let path =
-            concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/corpus/ios/wire/xpc-coredevice-launch-request.bin");
-        let Ok(captured) = std::fs::read(path) else { return eprintln!("skipped: there is no corpus") };
+        let captured =
+            std::fs::read(phonegate_corpus::folder!().join("ios/wire/xpc-coredevice-launch-request.bin")).unwrap();
         let envelope = Envelope::take(&mut captured[..].into()).unwrap().unwrap();
         let feature = &envelope.body.as_ref().unwrap()["CoreDevice.featureIdentifier"];
         assert_eq!(feature.as_str(), Some("com.apple.coredevice.feature.launchapplication"));

@@ -1,7 +1,5 @@
 //! Saved sources: real ones, made-up ones in the shapes that iOS gives, and damaged ones.
 
-use std::path::Path;
-
 use phonegate_driver::capture::Disguise;
 use phonegate_screen::{Rect, Role, Screen, States};
 use phonegate_wda::{capture, inspect, is_source};
@@ -11,18 +9,18 @@ use serde_json::json;
 
 use crate::rig::{find, lines};
 
-fn captured(name: &str) -> Option<Vec<u8>> {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/ios/screens").join(name);
-    std::fs::read(file).inspect_err(|_| eprintln!("skipped: there is no corpus beside the checkout")).ok()
+fn captured(name: &str) -> Vec<u8> {
+    std::fs::read(phonegate_corpus::folder!().join("ios/screens").join(name)).unwrap()
 }
 
 fn said(screen: &Screen) -> Vec<(Role, &str)> {
     screen.elements.iter().map(|element| (element.role, &*element.label)).collect()
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn containers_do_not_repeat_their_texts() {
-    let Some(bytes) = captured("onboarding-duplicated-labels.xml") else { return };
+    let bytes = captured("onboarding-duplicated-labels.xml");
     let screen = inspect(&bytes).unwrap();
     let roles: Vec<_> = screen.elements.iter().map(|element| element.role).collect();
     assert_eq!(roles, [Role::Text, Role::Text, Role::Text, Role::Button], "{:#?}", lines(&screen));
@@ -30,9 +28,10 @@ fn containers_do_not_repeat_their_texts() {
     assert_eq!(screen.unread.areas, []);
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn a_password_is_never_kept() {
-    let Some(bytes) = captured("react-native-login-password.xml") else { return };
+    let bytes = captured("react-native-login-password.xml");
     let screen = inspect(&bytes).unwrap();
     let roles: Vec<_> = screen.elements.iter().map(|element| element.role).collect();
     assert_eq!(roles, [Role::Button, Role::Text, Role::Input, Role::Input, Role::Button], "{:#?}", lines(&screen));
@@ -44,9 +43,10 @@ fn a_password_is_never_kept() {
     );
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn json_is_read_and_a_uiautomation_tree_is_refused_by_name() {
-    let Some(bytes) = captured("react-native-placeholder-ios26.json") else { return };
+    let bytes = captured("react-native-placeholder-ios26.json");
     let screen = inspect(&bytes).unwrap();
     let roles: Vec<_> = screen.elements.iter().map(|element| element.role).collect();
     assert_eq!(
@@ -56,7 +56,7 @@ fn json_is_read_and_a_uiautomation_tree_is_refused_by_name() {
         lines(&screen)
     );
     assert_eq!(find(&screen, "Scope").id, "placeholder_scope");
-    let refusal = inspect(&captured("springboard-legacy-uia.json").unwrap()).unwrap_err().to_string();
+    let refusal = inspect(&captured("springboard-legacy-uia.json")).unwrap_err().to_string();
     assert!(refusal.contains("UIAutomation"), "{refusal}");
 }
 
@@ -180,10 +180,11 @@ fn a_file_reads_however_it_was_saved_or_says_what_is_wrong() {
     }
 }
 
+#[phonegate_corpus::needed]
 #[test]
 fn a_real_source_keeps_its_shape_in_a_capture_and_loses_its_words() {
     for name in ["onboarding-duplicated-labels.xml", "react-native-login-password.xml"] {
-        let Some(raw) = captured(name) else { return };
+        let raw = captured(name);
         let shared = (capture::SOURCE.scrub)(&raw, &mut Disguise::default()).unwrap();
         let (before, after) = (inspect(&raw).unwrap(), inspect(&shared).unwrap());
         let shape = |screen: &Screen| screen.elements.iter().map(|it| (it.role, it.bounds)).collect::<Vec<_>>();
