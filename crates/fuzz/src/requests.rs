@@ -1,10 +1,11 @@
-//! What agents and browsers send. Each line is read as a tool call, and as an HTTP header.
+//! What agents and browsers send. Each line is read as a tool call, as JSON-RPC, and as an HTTP header.
 
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 
 pub(crate) fn read(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     text.lines().for_each(phonegate_gateway::fuzz::tool_call);
+    text.lines().for_each(phonegate_mcp::fuzz::message);
     let headers: HeaderMap = text.lines().filter_map(header).take(100).collect();
     phonegate_mcp::fuzz::headers(&headers);
     phonegate_console::fuzz::headers(&headers);

@@ -19,6 +19,10 @@ use crate::{Caller, Gateway, Reply, Status};
 impl Gateway {
     /// Returns within 45 s. `cancelled` fires when the caller takes the call back or is cut off.
     pub async fn call(&self, caller: &Caller, request: &Request, cancelled: &CancellationToken) -> Reply {
+        self.call_each(caller, request, cancelled).await.notes(request.note_on_ignored())
+    }
+
+    async fn call_each(&self, caller: &Caller, request: &Request, cancelled: &CancellationToken) -> Reply {
         if request.devices.is_empty() {
             return self.call_one(caller, request, cancelled).await;
         }

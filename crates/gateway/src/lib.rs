@@ -43,5 +43,5 @@ pub use files::Home;
 pub use gateway::{Gateway, Options, ReportWriter};
 pub use heap::keep_heap_compact;
 pub use reply::{Reply, Status};
-pub use request::{MAX_BATCH_STEPS, MAX_REQUEST_BYTES, MAX_TEXT_CHARS, Request};
+pub use request::{MAX_BATCH_STEPS, MAX_REQUEST_BYTES, MAX_TEXT_CHARS, Request, as_object};
 pub use tokens::Tokens;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use axum::Router;
+use axum::body::to_bytes;
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use parking_lot::Mutex;
@@ -19,8 +20,10 @@ use tokio::net::TcpListener;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::messages::Incoming;
+use crate::posts;
 use crate::rate::{Allowance, PER_SECOND};
-use crate::resends::{Arrival, Resends};
+use crate::resends::{Arrival, LatestArray, NOT_RUN_AGAIN, Resends};
 use crate::server::ToolServer;
 use crate::{Backend, ToolCall, ToolResult, run_call};
 
@@ -36,6 +39,7 @@ struct Agent {
     caller: Caller,
     allowance: Mutex<Allowance>,
     resends: Mutex<Resends>,
+    latest_array: Mutex<LatestArray>,
 }
 
 /// Serves `/mcp` until `stop`. Requests may name it by an address, `localhost` or one of `host_names`.
@@ -58,23 +62,42 @@ async fn answer(State(door): State<Arc<Door>>, request: Request) -> Response {
         Err((status @ StatusCode::UNAUTHORIZED, why)) => {
             return (status, [(header::WWW_AUTHENTICATE, "Bearer")], why).into_response();
         }
-        Err((status @ StatusCode::TOO_MANY_REQUESTS, why)) => {
-            return (status, [(header::RETRY_AFTER, "1")], why).into_response();
-        }
         Err(refusal) => return refusal.into_response(),
     };
+    if let Some(refusal) = agent.spend(1) {
+        return refusal;
+    }
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(MAX_REQUEST_BYTES)
+        // The limit is kept below, and a tidied message can be longer than it came.
+        .with_max_request_body_bytes(usize::MAX)
         .with_cancellation_token(door.stop.child_token())
         .disable_allowed_hosts();
-    let service = StreamableHttpService::new(
-        move || Ok(ToolServer(agent.clone())),
-        Arc::new(NeverSessionManager::default()),
-        config,
-    );
-    service.handle(request).await.into_response()
+    let server = ToolServer(agent.clone());
+    let service =
+        StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
+    let sdk = |request: Request| async { service.handle(request).await.into_response() };
+    if request.method() != Method::POST {
+        return sdk(request).await;
+    }
+    let (head, body) = request.into_parts();
+    let Ok(body) = to_bytes(body, MAX_REQUEST_BYTES).await else {
+        return (StatusCode::PAYLOAD_TOO_LARGE, "The request is larger than the limit of 4 MiB.").into_response();
+    };
+    match posts::read(&head, &body) {
+        Incoming::One(message) => {
+            agent.latest_array.lock().pass(&message);
+            posts::answer_one(&head, message, &sdk).await
+        }
+        Incoming::Array(members) => {
+            if let Some(refusal) = agent.spend(members.len().saturating_sub(1)) {
+                return refusal;
+            }
+            let array = agent.latest_array.lock().arrive(members);
+            posts::answer_array(&head, &mut *array.lock().await, &sdk).await
+        }
+    }
 }
 
 /// The bearer token of a request that is addressed to us and comes from no web page. Empty if it has none.
@@ -113,11 +136,7 @@ impl Door {
                 "Send `Authorization: Bearer TOKEN`. The person makes a token with `phonegate agents token NAME`.";
             return Err((StatusCode::UNAUTHORIZED, why.into()));
         };
-        let agent = self.agents.lock().entry(name).or_insert_with_key(|name| self.new_agent(name)).clone();
-        if !agent.allowance.lock().spend(Instant::now()) {
-            return Err((StatusCode::TOO_MANY_REQUESTS, format!("The limit is {PER_SECOND} requests a second.")));
-        }
-        Ok(agent)
+        Ok(self.agents.lock().entry(name).or_insert_with_key(|name| self.new_agent(name)).clone())
     }
 
     fn new_agent(&self, name: &str) -> Arc<Agent> {
@@ -126,6 +145,18 @@ impl Door {
             caller: Caller::token(name),
             allowance: Mutex::new(Allowance::full(Instant::now())),
             resends: Mutex::default(),
+            latest_array: Mutex::default(),
+        })
+    }
+}
+
+impl Agent {
+    /// The refusal, if it has sent too many.
+    fn spend(&self, requests: usize) -> Option<Response> {
+        let (mut allowance, now) = (self.allowance.lock(), Instant::now());
+        (!(0..requests).all(|_| allowance.spend(now))).then(|| {
+            let why = format!("The limit is {PER_SECOND} requests a second.");
+            (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "1")], why).into_response()
         })
     }
 }
@@ -147,7 +178,7 @@ impl Backend for Agent {
                     if let Some(mut result) =
                         outcome.wait_for(Option::is_some).await.ok().and_then(|first| first.clone())
                     {
-                        result.text.push_str("\nThis request repeats the last one's id, so it was not run again.");
+                        result.text.push_str(NOT_RUN_AGAIN);
                         return result;
                     }
                 }

@@ -5,11 +5,15 @@ mod client;
 #[doc(hidden)]
 pub mod fuzz;
 mod http;
+mod messages;
+mod posts;
 mod rate;
 mod resends;
 mod server;
+mod stdio;
 
 pub use catalog::{INSTRUCTIONS, tool_list};
 pub use client::ToolClient;
 pub use http::serve_http;
-pub use server::{Backend, Image, ToolCall, ToolResult, run_call, serve_stdio};
+pub use server::{Backend, Image, ToolCall, ToolResult, run_call};
+pub use stdio::serve_stdio;

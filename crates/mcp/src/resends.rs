@@ -3,14 +3,19 @@
 //! The gateway covers a break that we saw. One on the far side of a proxy shows only as the same
 //! JSON-RPC id with the same arguments.
 
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::watch;
+use serde_json::Value;
+use tokio::sync::{Mutex, watch};
 use tokio::time::Instant;
 
+use crate::messages::Message;
 use crate::{ToolCall, ToolResult};
 
 const WINDOW: Duration = Duration::from_secs(120);
+pub(crate) const NOT_RUN_AGAIN: &str = "\nThis request repeats the last one's id, so it was not run again.";
 const LOOKS: [&str; 3] = ["phone_observe", "phone_apps", "phone_devices"];
 
 /// Closes without a value when the first call was cut off.
@@ -48,5 +53,59 @@ impl Resends {
         let (sender, outcome) = watch::channel(None);
         self.latest = Some((id.to_owned(), call.clone(), Instant::now(), outcome));
         Arrival::First(sender)
+    }
+}
+
+/// An array of messages, with the answers to those that acted. [`Resends`] would know only its last call again.
+pub(crate) struct SentArray {
+    members: Vec<Message>,
+    answers: HashMap<usize, Value>,
+}
+
+/// One agent's latest array that acts, unless a single call has acted since.
+#[derive(Default)]
+pub(crate) struct LatestArray(Option<(Vec<Message>, Instant, Arc<Mutex<SentArray>>)>);
+
+fn acts(message: &Message) -> bool {
+    matches!(message, Message::Request(request)
+        if request["method"] == "tools/call" && !LOOKS.iter().any(|look| request["params"]["name"] == *look))
+}
+
+impl LatestArray {
+    pub fn arrive(&mut self, members: Vec<Message>) -> Arc<Mutex<SentArray>> {
+        if let Some((_, _, array)) =
+            self.0.as_ref().filter(|(latest, at, _)| *latest == members && at.elapsed() < WINDOW)
+        {
+            return array.clone();
+        }
+        let array = Arc::new(Mutex::new(SentArray { members: members.clone(), answers: HashMap::new() }));
+        if members.iter().any(acts) {
+            self.0 = Some((members, Instant::now(), array.clone()));
+        }
+        array
+    }
+
+    pub fn pass(&mut self, single: &Message) {
+        self.0.take_if(|_| acts(single));
+    }
+}
+
+impl SentArray {
+    pub fn members(&self) -> &[Message] {
+        &self.members
+    }
+
+    pub fn earlier_answer(&self, index: usize) -> Option<Value> {
+        let mut answer = self.answers.get(&index)?.clone();
+        if let Some(Value::String(text)) = answer.pointer_mut("/result/content/0/text") {
+            text.push_str(NOT_RUN_AGAIN);
+        }
+        Some(answer)
+    }
+
+    pub fn keep_answer(&mut self, index: usize, answer: &Value) {
+        if self.members.get(index).is_some_and(acts) {
+            self.answers.insert(index, answer.clone());
+        }
     }
 }

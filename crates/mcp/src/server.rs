@@ -10,9 +10,8 @@ use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::async_rw::AsyncRwTransport;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
@@ -110,17 +109,5 @@ impl ServerHandler for ToolServer {
         let image = result.image.map(|image| ContentBlock::image(image.base64, image.mime_type));
         let content = std::iter::once(ContentBlock::text(result.text)).chain(image).collect();
         Ok(if result.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
-    }
-}
-
-/// Serves one client on standard input and output until it leaves.
-pub async fn serve_stdio(backend: Arc<dyn Backend>) -> std::io::Result<()> {
-    // Well above the request limit, so that a call just past that gets a tool result naming it.
-    let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout())
-        .with_max_line_length(4 * MAX_REQUEST_BYTES);
-    match ToolServer(backend).serve(transport).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(std::io::Error::other),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(std::io::Error::other(error)),
     }
 }

@@ -1,69 +1,74 @@
-//! Reading arguments as models really write them: `"12"` for 12, `null` for none, JSON in a string.
+//! Taking a call's arguments one by one. Some clients fill in every argument, so a placeholder counts as none
+//! wherever it could have no meaning of its own.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use phonegate_screen::{Point, Ref, quoted, shortened};
+use phonegate_screen::Ref;
 use serde_json::{Map, Value};
 
+use super::spellings::{
+    ORIGIN, as_flag, as_number, as_object, as_ref, as_spot, as_text, is_empty, is_nothing, is_placeholder, point,
+};
+use super::strangers::{self, Verdict};
 use super::{MAX_TEXT_CHARS, Spot};
 
 type Read<T> = Result<Option<T>, String>;
 
-/// Each argument is taken once, and any that is left over is an error.
-pub(super) struct Arguments(Map<String, Value>);
-
-fn as_number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
-}
-
-fn as_text(value: Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
-    }
-}
-
-fn as_ref(value: &Value) -> Option<Ref> {
-    let number = as_number(value).or_else(|| value.as_str()?.trim().trim_matches(['[', ']']).parse().ok())?;
-    (number >= 0.0 && number.fract() == 0.0).then_some(Ref(number as u64))
-}
-
-fn point(x: f64, y: f64) -> Spot {
-    Spot::Point(Point::new(x.round() as i32, y.round() as i32))
-}
-
-fn as_spot(value: &Value) -> Option<Spot> {
-    match value {
-        Value::Array(pair) if pair.len() == 2 => Some(point(as_number(&pair[0])?, as_number(&pair[1])?)),
-        Value::Object(fields) if fields.contains_key("ref") => as_ref(&fields["ref"]).map(Spot::Ref),
-        Value::Object(fields) => Some(point(as_number(fields.get("x")?)?, as_number(fields.get("y")?)?)),
-        Value::String(text) if text.contains(',') => {
-            let (x, y) = text.trim_matches(['@', '[', ']', ' ']).split_once(',')?;
-            Some(point(as_number(&x.into())?, as_number(&y.into())?))
-        }
-        other => as_ref(other).map(Spot::Ref),
-    }
+/// Each argument is taken once.
+pub(super) struct Arguments {
+    left: Map<String, Value>,
+    asked: Vec<(&'static str, bool)>,
+    /// Names that nothing here takes, and that a client seems to have added.
+    pub ignored: Vec<String>,
 }
 
 impl Arguments {
-    pub fn new(arguments: Map<String, Value>) -> Self {
-        Self(arguments)
+    /// Reads a call or a step with `read`, and then judges what is left over. Also gives the names that it ignored.
+    pub fn read<T>(
+        given: Map<String, Value>,
+        read: impl FnOnce(&mut Self) -> Result<T, String>,
+    ) -> Result<(T, Vec<String>), String> {
+        let mut arguments = Self { left: given, asked: Vec::new(), ignored: Vec::new() };
+        let outcome = ["arguments", "args"].into_iter().try_for_each(|name| arguments.flatten(name));
+        let outcome = outcome.and_then(|()| read(&mut arguments));
+        let Self { left, asked, mut ignored } = arguments;
+        // What is missing may be there under another name.
+        let outcome = outcome.map_err(|problem| {
+            let miss = left.iter().find_map(|(name, value)| strangers::near_miss(name, value, &asked));
+            miss.map_or_else(|| problem.clone(), |miss| format!("{miss} {problem}"))
+        })?;
+        for (name, value) in left {
+            match strangers::judge(&name, &value, &asked) {
+                Verdict::Blank => {}
+                Verdict::Ignored => ignored.push(name),
+                Verdict::Refused(problem) => return Err(problem),
+            }
+        }
+        Ok((outcome, ignored))
     }
 
     /// Errors never repeat the value, which may be a secret.
-    fn take<T>(&mut self, name: &str, expected: &str, read: impl FnOnce(Value) -> Option<T>) -> Read<T> {
-        match self.0.remove(name) {
-            None | Some(Value::Null) => Ok(None),
-            Some(value) => read(value).map(Some).ok_or_else(|| format!("`{name}` must be {expected}.")),
-        }
+    fn take<T>(
+        &mut self,
+        name: &'static str,
+        is_absent: fn(&Value) -> bool,
+        expected: &str,
+        read: impl FnOnce(Value) -> Option<T>,
+    ) -> Read<T> {
+        let value = self.left.remove(name).filter(|value| !is_absent(value));
+        self.asked.push((name, value.is_some()));
+        value.map(|value| read(value).ok_or_else(|| format!("`{name}` must be {expected}."))).transpose()
     }
 
-    /// Exactly as given.
-    pub fn text(&mut self, name: &str) -> Read<String> {
-        match self.file_text(name)? {
+    /// Even as a placeholder, but not as `null`. Ask before it is taken.
+    pub fn is_given(&self, name: &str) -> bool {
+        self.left.get(name).is_some_and(|value| !value.is_null())
+    }
+
+    fn limited_text(&mut self, name: &'static str, is_absent: fn(&Value) -> bool) -> Read<String> {
+        match self.take(name, is_absent, "a string", as_text)? {
             Some(text) if text.chars().nth(MAX_TEXT_CHARS).is_some() => {
                 Err(format!("`{name}` is longer than the limit of 16,384 characters."))
             }
@@ -71,71 +76,95 @@ impl Arguments {
         }
     }
 
-    /// Whoever parses it limits it.
-    pub fn file_text(&mut self, name: &str) -> Read<String> {
-        self.take(name, "a string", as_text)
+    /// Exactly as given, even if empty.
+    pub fn text(&mut self, name: &'static str) -> Read<String> {
+        self.limited_text(name, |value| !value.is_string() && is_empty(value))
     }
 
-    pub fn texts_by_name(&mut self, name: &str) -> Result<BTreeMap<String, String>, String> {
-        let texts = self.take(name, "an object of strings", |value| {
-            let fields: Map<String, Value> = match value {
-                Value::String(json) => serde_json::from_str(&json).ok()?,
-                other => serde_json::from_value(other).ok()?,
-            };
-            fields.into_iter().map(|(name, value)| Some((name, as_text(value)?))).collect()
+    /// Whoever parses it limits it.
+    pub fn file_text(&mut self, name: &'static str) -> Read<String> {
+        self.take(name, is_placeholder, "a string", as_text)
+    }
+
+    pub fn texts_by_name(&mut self, name: &'static str) -> Result<BTreeMap<String, String>, String> {
+        let texts = self.take(name, Value::is_null, "an object of strings", |value| {
+            let fields = as_object(value)?.into_iter().filter(|(_, value)| !value.is_null());
+            fields.map(|(name, value)| Some((name, as_text(value)?))).collect()
         })?;
         Ok(texts.unwrap_or_default())
     }
 
-    /// Trimmed, and none when empty.
-    pub fn words(&mut self, name: &str) -> Read<String> {
-        Ok(self.text(name)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
+    /// Free text, which may well be "0" or "None". Trimmed, and none when empty.
+    pub fn words(&mut self, name: &'static str) -> Read<String> {
+        Ok(self.limited_text(name, |value| is_empty(value) || *value == false)?.map(|text| text.trim().to_owned()))
+    }
+
+    /// An id, or one of a few words. Trimmed.
+    pub fn word(&mut self, name: &'static str) -> Read<String> {
+        let is_absent = |value: &Value| if value.is_string() { is_nothing(value) } else { is_placeholder(value) };
+        Ok(self.limited_text(name, is_absent)?.map(|text| text.trim().to_owned()))
     }
 
     /// A flag whose absence differs from `false`.
-    pub fn optional_flag(&mut self, name: &str) -> Read<bool> {
-        self.take(name, "true or false", |value| value.as_bool().or_else(|| value.as_str()?.parse().ok()))
+    pub fn optional_flag(&mut self, name: &'static str) -> Read<bool> {
+        self.take(name, is_nothing, "true or false", |value| as_flag(&value))
     }
 
-    pub fn flag(&mut self, name: &str) -> Result<bool, String> {
+    pub fn flag(&mut self, name: &'static str) -> Result<bool, String> {
         Ok(self.optional_flag(name)?.unwrap_or(false))
     }
 
-    pub fn numbers(&mut self, name: &str, most: usize) -> Read<Vec<f64>> {
+    pub fn numbers(&mut self, name: &'static str, most: usize) -> Read<Vec<f64>> {
         self.list(name, most, "numbers", |value| as_number(&value))
     }
 
-    pub fn number(&mut self, name: &str, range: RangeInclusive<f64>) -> Read<f64> {
+    /// 0 is a placeholder where `range` leaves it out.
+    pub fn number(&mut self, name: &'static str, range: RangeInclusive<f64>) -> Read<f64> {
         let expected = format!("a number from {} to {}", range.start(), range.end());
-        self.take(name, &expected, |value| as_number(&value).filter(|number| range.contains(number)))
+        let is_absent = if range.contains(&0.0) { is_nothing } else { is_placeholder };
+        self.take(name, is_absent, &expected, |value| as_number(&value).filter(|number| range.contains(number)))
     }
 
-    pub fn millis(&mut self, name: &str, most: u32) -> Read<Duration> {
+    pub fn millis(&mut self, name: &'static str, most: u32) -> Read<Duration> {
         Ok(self.number(name, 0.0..=most.into())?.map(|millis| Duration::from_millis(millis as u64)))
     }
 
-    pub fn reference(&mut self, name: &str) -> Read<Ref> {
-        self.take(name, "the number in an element's brackets", |value| as_ref(&value))
+    /// Refs start at 1.
+    pub fn reference(&mut self, name: &'static str) -> Read<Ref> {
+        self.take(name, is_placeholder, "the number in an element's brackets", |value| as_ref(&value))
     }
 
-    pub fn spot(&mut self, name: &str) -> Read<Spot> {
-        self.take(name, "[x, y]", |value| as_spot(&value))
+    /// Whether 0,0 is meant depends on the other arguments.
+    pub fn spot(&mut self, name: &'static str) -> Read<Spot> {
+        let is_absent = |value: &Value| is_placeholder(value) && as_spot(value) != Some(ORIGIN);
+        self.take(name, is_absent, "[x, y]", |value| as_spot(&value))
     }
 
     /// `ref`, or `x` and `y`.
     pub fn ref_or_point(&mut self) -> Read<Spot> {
-        let mut coordinate = |name| self.take(name, "a number", |value| as_number(&value));
+        let filled_in = self.is_given("ref");
+        let mut coordinate = |name| self.take(name, is_nothing, "a number", |value| as_number(&value));
         match (coordinate("x")?, coordinate("y")?, self.reference("ref")?) {
-            (None, None, reference) => Ok(reference.map(Spot::Ref)),
+            (None | Some(0.0), None | Some(0.0), Some(reference)) => Ok(Some(Spot::Ref(reference))),
+            (None, None, None) => Ok(None),
+            // All three are placeholders, and none says where.
+            (None | Some(0.0), None | Some(0.0), None) if filled_in => Ok(None),
             (Some(x), Some(y), None) => Ok(Some(point(x, y))),
             (_, _, Some(_)) => Err("Give `ref`, or `x` and `y`, but not both.".into()),
             _ => Err("`x` and `y` go together.".into()),
         }
     }
 
-    pub fn list<T>(&mut self, name: &str, most: usize, each: &str, read: impl Fn(Value) -> Option<T>) -> Read<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        name: &'static str,
+        most: usize,
+        each: &str,
+        read: impl Fn(Value) -> Option<T>,
+    ) -> Read<Vec<T>> {
         let expected = format!("a list of {each}");
-        let items: Option<Vec<Value>> = self.take(name, &expected, |value| match value {
+        let is_absent = |value: &Value| is_nothing(value) || !value.is_array() && is_placeholder(value);
+        let items: Option<Vec<Value>> = self.take(name, is_absent, &expected, |value| match value {
             Value::Array(items) => Some(items),
             Value::String(json) => serde_json::from_str(&json).ok(),
             _ => None,
@@ -148,39 +177,39 @@ impl Arguments {
         items.map(Some).ok_or_else(|| format!("`{name}` must be {expected}."))
     }
 
-    pub fn word_list(&mut self, name: &str) -> Read<Vec<String>> {
-        self.list(name, 100, "strings", |value| Some(value.as_str()?.trim().to_owned()))
+    pub fn word_list(&mut self, name: &'static str) -> Read<Vec<String>> {
+        let words = self.list(name, 100, "strings", |value| Some(value.as_str()?.trim().to_owned()))?;
+        Ok(words.map(|words| words.into_iter().filter(|word| !word.is_empty()).collect()))
     }
 
-    pub fn spots(&mut self, name: &str) -> Read<Vec<Spot>> {
+    pub fn spots(&mut self, name: &'static str) -> Read<Vec<Spot>> {
+        if self.left.get(name).is_some_and(is_placeholder) {
+            self.left.remove(name);
+        }
         self.list(name, 10, "[x, y] points", |value| as_spot(&value))
     }
 
     /// A name that can only mean a file directly inside a folder, on every system.
-    pub fn file_name(&mut self, name: &str) -> Read<String> {
+    pub fn file_name(&mut self, name: &'static str) -> Read<String> {
         let expected = "a file name of up to 100 letters, digits, spaces, dots, dashes and underscores, with no folder";
-        let file = self.take(name, expected, |value| match value {
-            Value::Bool(save) => Some(if save { "screenshot".to_owned() } else { String::new() }),
-            Value::String(file) => {
+        let is_absent = |value: &Value| is_nothing(value) || !value.is_string() && is_placeholder(value);
+        let file = self.take(name, is_absent, expected, |value| match value {
+            Value::String(file) if !["true", "false"].contains(&file.to_lowercase().as_str()) => {
                 let plain = file.chars().all(|c| c.is_alphanumeric() || matches!(c, ' ' | '.' | '-' | '_'));
                 (plain && file.len() <= 100 && !file.starts_with('.') && !file.contains("..")).then_some(file)
             }
-            _ => None,
+            flag => Some(if as_flag(&flag)? { "screenshot".to_owned() } else { String::new() }),
         })?;
         Ok(file.filter(|file| !file.is_empty()))
     }
 
     /// Lifts the fields of a nested object, such as a step's `arguments`, to the top.
-    pub fn flatten(&mut self, name: &str) -> Result<(), String> {
-        let nested = self.take(name, "an object", |value| serde_json::from_value::<Map<String, Value>>(value).ok())?;
-        self.0.extend(nested.unwrap_or_default());
-        Ok(())
-    }
-
-    pub fn finish(&self) -> Result<(), String> {
-        match self.0.iter().find(|(_, value)| !value.is_null()) {
-            Some((name, _)) => Err(format!("This call takes no argument named {}.", quoted(&shortened(name, 60)))),
-            None => Ok(()),
+    fn flatten(&mut self, name: &'static str) -> Result<(), String> {
+        for (name, value) in self.take(name, Value::is_null, "an object", as_object)?.unwrap_or_default() {
+            if !is_placeholder(&value) || self.left.get(&name).is_none_or(is_placeholder) {
+                self.left.insert(name, value);
+            }
         }
+        Ok(())
     }
 }

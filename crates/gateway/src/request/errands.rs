@@ -12,15 +12,15 @@ fn path(arguments: &mut Arguments) -> Result<FolderPath, String> {
 
 pub(super) fn choice<T: DeserializeOwned>(
     arguments: &mut Arguments,
-    name: &str,
+    name: &'static str,
     choices: &str,
 ) -> Result<Option<T>, String> {
-    let chosen = arguments.words(name)?.map(|word| serde_json::from_value(word.to_lowercase().into()));
+    let chosen = arguments.word(name)?.map(|word| serde_json::from_value(word.to_lowercase().into()));
     chosen.transpose().map_err(|_| format!("`{name}` must be {choices}."))
 }
 
 pub(super) fn action(arguments: &mut Arguments) -> Result<String, String> {
-    Ok(arguments.words("action")?.unwrap_or_default().to_lowercase())
+    Ok(arguments.word("action")?.unwrap_or_default().to_lowercase())
 }
 
 pub(super) fn transfer(action: &str, arguments: &mut Arguments) -> Result<Errand, String> {
@@ -51,8 +51,11 @@ pub(super) fn device(arguments: &mut Arguments) -> Result<Errand, String> {
         Some(_) => return Err("`location` must be [latitude, longitude], in degrees.".into()),
     };
     let orientation = choice(arguments, "rotation", "portrait or landscape")?;
-    let adjustment =
-        Adjustment { orientation, appearance: choice(arguments, "appearance", "light or dark")?, location };
+    let appearance = choice(arguments, "appearance", "light or dark")?;
+    // Beside another change, [0, 0] is a placeholder.
+    let is_alone = orientation.is_none() && appearance.is_none();
+    let location = location.filter(|place| is_alone || (place.latitude, place.longitude) != (0.0, 0.0));
+    let adjustment = Adjustment { orientation, appearance, location };
     if adjustment == Adjustment::default() {
         return Err("Give `rotation`, `appearance` or `location`.".into());
     }

@@ -3,24 +3,30 @@
 mod arguments;
 mod errands;
 mod series;
+mod spellings;
 mod steps;
+mod strangers;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
 use phonegate_driver::{Adjustment, FolderPath, Key};
 use phonegate_policy::CONNECTIONS;
-use phonegate_screen::{Point, Ref, quoted, shortened};
+use phonegate_screen::{Point, Ref};
 use serde_json::{Map, Value};
 
 use crate::{Reply, Status};
 use arguments::Arguments;
 pub(crate) use phonegate_flow::Direction;
 pub(crate) use series::{ReadList, Replay};
+pub use spellings::as_object;
 pub(crate) use steps::{DRAG, HOLD, SWIPE};
 
 pub const MAX_REQUEST_BYTES: usize = 4 << 20;
 pub const MAX_TEXT_CHARS: usize = 16_384;
 pub const MAX_BATCH_STEPS: usize = 50;
+const MOST_NAMES_NOTED: usize = 5;
 const OUTCOMES: [&str; 3] = ["done", "failed", "cancelled"];
 
 /// A checked tool call.
@@ -32,6 +38,8 @@ pub struct Request {
     pub(crate) devices: Vec<String>,
     /// The `approval_id` or `resume` of a call that is being repeated.
     pub(crate) ticket: Option<String>,
+    /// The arguments that its client seems to have added.
+    pub(crate) ignored: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -147,16 +155,24 @@ impl Act {
 impl Request {
     /// The error is the `invalid_argument` reply, naming the argument and what it takes.
     pub fn parse(tool: &str, arguments: Map<String, Value>) -> Result<Self, Reply> {
-        let mut arguments = Arguments::new(arguments);
-        Self::read(tool, &mut arguments)
-            .and_then(|request| arguments.finish().map(|()| request))
-            .map_err(|problem| Reply::new(Status::InvalidArgument, problem))
+        let (request, mut ignored) = Arguments::read(arguments, |arguments| Self::read(tool, arguments))
+            .map_err(|problem| Reply::new(Status::InvalidArgument, problem))?;
+        ignored.sort();
+        ignored.dedup();
+        Ok(Self { ignored, ..request })
+    }
+
+    /// For the reply, so that a model that did mean one of them learns that it had no effect.
+    pub(crate) fn note_on_ignored(&self) -> Option<String> {
+        let names: Vec<_> = self.ignored.iter().take(MOST_NAMES_NOTED).map(|name| strangers::shown(name)).collect();
+        let more = if self.ignored.len() > names.len() { " and more" } else { "" };
+        (!names.is_empty()).then(|| format!("ignored: {}{more}, which this call does not take.", names.join(", ")))
     }
 
     fn read(tool: &str, arguments: &mut Arguments) -> Result<Self, String> {
-        let device = arguments.words("device")?;
-        let ticket = arguments.words("approval_id")?;
-        let ticket = arguments.words("resume")?.or(ticket);
+        let device = arguments.word("device")?;
+        let ticket = arguments.word("approval_id")?;
+        let ticket = arguments.word("resume")?.or(ticket);
         let (intent, quiet) = steps::intent_and_quiet(arguments)?;
         let errand =
             |errand| Command::Step(Step { kind: StepKind::Act(Act::Errand(errand)), intent: intent.clone(), quiet });
@@ -169,11 +185,14 @@ impl Request {
                     read_only: arguments.flag("read_only")?,
                     background: arguments.optional_flag("background")?,
                     // Any other word, such as "usb", leaves it to the driver too.
-                    route: arguments.words("connection")?.filter(|word| CONNECTIONS[1..].contains(&word.as_str())),
+                    route: arguments
+                        .word("connection")?
+                        .map(|word| word.to_lowercase())
+                        .filter(|word| CONNECTIONS[1..].contains(&word.as_str())),
                 })
             }
             "phone_release" => Command::Release {
-                outcome: match arguments.words("outcome")?.map(|word| word.to_lowercase()) {
+                outcome: match arguments.word("outcome")?.map(|word| word.to_lowercase()) {
                     Some(word) if !OUTCOMES.contains(&word.as_str()) => {
                         return Err("`outcome` must be done, failed or cancelled.".into());
                     }
@@ -195,7 +214,7 @@ impl Request {
                 reason: arguments.words("reason")?.ok_or("`reason` is missing: say what the person should do.")?,
             },
             "phone_files" => match errands::action(arguments)?.as_str() {
-                "list" | "" => arguments.text("path").map(|_| Command::Files)?,
+                "list" | "" => arguments.words("path").map(|_| Command::Files)?,
                 action => errand(errands::transfer(action, arguments)?),
             },
             "phone_app" => errand(errands::app(arguments)?),
@@ -205,7 +224,7 @@ impl Request {
             "phone_batch" => Command::Batch(steps::batch(arguments, intent, quiet)?),
             _ => match steps::kind(tool, arguments)? {
                 Some(kind) => Command::Step(Step { kind, intent, quiet }),
-                None => return Err(format!("There is no tool named {}.", quoted(&shortened(tool, 60)))),
+                None => return Err(format!("There is no tool named {}.", strangers::shown(tool))),
             },
         };
         let mut devices = if tool == "phone_flow" { arguments.word_list("devices")? } else { None }.unwrap_or_default();
@@ -213,6 +232,6 @@ impl Request {
         devices.retain(|_| device.is_none() && matches!(command, Command::Replay(_)));
         devices.sort();
         devices.dedup();
-        Ok(Self { command, device, devices, ticket })
+        Ok(Self { command, device, devices, ticket, ignored: Vec::new() })
     }
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use phonegate_driver::Key;
-use serde_json::Value;
 
+use super::spellings::{ORIGIN, as_object};
 use super::{Act, Arguments, Direction, Errand, MAX_BATCH_STEPS, Spot, Step, StepKind};
 
 /// Slow enough that a list flings little, so that no row goes by unseen.
@@ -35,11 +35,12 @@ pub(super) fn kind(tool: &str, arguments: &mut Arguments) -> Result<Option<StepK
         "phone_drag" => drag(arguments)?,
         "phone_pinch" => {
             match (arguments.number("scale", 0.1..=10.0)?, arguments.number("rotation", -360.0..=360.0)?) {
-                (None, None) => {
+                (None, None | Some(0.0)) => {
                     return Err("Give `scale` (2 zooms in, 0.5 out), `rotation` in degrees, or both.".into());
                 }
                 (scale, rotation) => Act::Pinch {
-                    at: arguments.ref_or_point()?,
+                    // Two fingers have no room in the corner, so that is a placeholder.
+                    at: arguments.ref_or_point()?.filter(|&at| at != ORIGIN),
                     scale: scale.unwrap_or(1.0),
                     rotation: rotation.unwrap_or(0.0),
                 },
@@ -61,10 +62,19 @@ pub(super) fn kind(tool: &str, arguments: &mut Arguments) -> Result<Option<StepK
     Ok(Some(StepKind::Act(act)))
 }
 
+/// Every movement takes time, so 0 is a placeholder.
+fn duration(arguments: &mut Arguments, most: u32) -> Result<Option<Duration>, String> {
+    Ok(arguments.millis("duration_ms", most)?.filter(|duration| !duration.is_zero()))
+}
+
 fn swipe(arguments: &mut Arguments) -> Result<Act, String> {
-    let duration = arguments.millis("duration_ms", 10_000)?.unwrap_or(SWIPE).max(Duration::from_millis(20));
-    let direction = arguments.words("direction")?.map(|word| word.to_lowercase());
-    let direction = match (direction.as_deref(), arguments.spot("from")?, arguments.spot("to")?) {
+    let duration = duration(arguments, 10_000)?.unwrap_or(SWIPE).max(Duration::from_millis(20));
+    let direction = arguments.word("direction")?.map(|word| word.to_lowercase());
+    let (from, to) = match (arguments.spot("from")?, arguments.spot("to")?) {
+        (None | Some(ORIGIN), None | Some(ORIGIN)) => (None, None),
+        ends => ends,
+    };
+    let direction = match (direction.as_deref(), from, to) {
         (None, Some(from), Some(to)) => return Ok(Act::Swipe { from, to, duration }),
         (Some("up"), None, None) => Direction::Up,
         (Some("down"), None, None) => Direction::Down,
@@ -76,22 +86,25 @@ fn swipe(arguments: &mut Arguments) -> Result<Act, String> {
 }
 
 fn drag(arguments: &mut Arguments) -> Result<Act, String> {
-    let mut end = |reference: &str, point: &str| match (arguments.reference(reference)?, arguments.spot(point)?) {
-        (Some(reference), None) => Ok(Spot::Ref(reference)),
-        (None, Some(spot)) => Ok(spot),
-        _ => Err(format!("Give either `{reference}` or `{point}`.")),
+    let mut end = |reference, point| {
+        let filled_in = arguments.is_given(reference);
+        match (arguments.reference(reference)?, arguments.spot(point)?) {
+            (Some(reference), None | Some(ORIGIN)) => Ok(Spot::Ref(reference)),
+            (None, Some(spot)) if spot != ORIGIN || !filled_in => Ok(spot),
+            _ => Err(format!("Give either `{reference}` or `{point}`.")),
+        }
     };
     Ok(Act::Drag {
         from: end("ref", "from")?,
         to: end("to_ref", "to")?,
         via: arguments.spots("via")?.unwrap_or_default(),
         hold: arguments.millis("hold_ms", 5_000)?.unwrap_or(HOLD),
-        duration: arguments.millis("duration_ms", 5_000)?.unwrap_or(DRAG),
+        duration: duration(arguments, 5_000)?.unwrap_or(DRAG),
     })
 }
 
 fn key(arguments: &mut Arguments) -> Result<Key, String> {
-    let name = arguments.words("key")?.unwrap_or_default().to_lowercase().replace([' ', '-'], "_");
+    let name = arguments.word("key")?.unwrap_or_default().to_lowercase().replace([' ', '-'], "_");
     serde_json::from_value(name.trim_start_matches("arrow_").into()).map_err(|_| {
         "`key` must be back, home, recents, enter, tab, delete, escape, up, down, left, right, page_up or page_down."
             .into()
@@ -104,23 +117,25 @@ pub(super) fn batch(
     intent: Option<String>,
     quiet: Option<Duration>,
 ) -> Result<Vec<Step>, String> {
-    let objects = arguments.list("steps", MAX_BATCH_STEPS, "objects", |value| match value {
-        Value::Object(fields) => Some(Arguments::new(fields)),
-        _ => None,
-    })?;
+    let objects = arguments.list("steps", MAX_BATCH_STEPS, "objects", as_object)?;
     let objects = objects.filter(|steps| !steps.is_empty()).ok_or("`steps` is missing or empty.")?;
-    let read = |mut step: Arguments| {
-        step.flatten("arguments")?;
-        step.flatten("args")?;
-        let tool = step.words("tool")?.or(step.words("action")?).unwrap_or_default();
-        let (own_intent, own_quiet) = intent_and_quiet(&mut step)?;
-        let kind = kind(&format!("phone_{}", tool.trim_start_matches("phone_")), &mut step)?
+    let read = |step: &mut Arguments| {
+        let tool = step.word("tool")?.or(step.word("action")?).unwrap_or_default().to_lowercase();
+        for name in ["device", "approval_id", "resume"] {
+            if step.word(name)?.is_some() {
+                return Err(format!("`{name}` is an argument of the batch, and not of a step."));
+            }
+        }
+        let (own_intent, own_quiet) = intent_and_quiet(step)?;
+        let kind = kind(&format!("phone_{}", tool.trim_start_matches("phone_")), step)?
             .ok_or("`tool` must be tap, type, swipe, drag, pinch, key, launch or wait_for.")?;
-        step.finish()?;
         Ok(Step { kind, intent: own_intent.or_else(|| intent.clone()), quiet: own_quiet.or(quiet) })
     };
-    (1..)
-        .zip(objects)
-        .map(|(number, step)| read(step).map_err(|problem: String| format!("Step {number}: {problem}")))
-        .collect()
+    let mut steps = Vec::new();
+    for (number, fields) in (1..).zip(objects) {
+        let (step, ignored) = Arguments::read(fields, read).map_err(|problem| format!("Step {number}: {problem}"))?;
+        arguments.ignored.extend(ignored);
+        steps.push(step);
+    }
+    Ok(steps)
 }

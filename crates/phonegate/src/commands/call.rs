@@ -4,7 +4,7 @@ use std::io::Read;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use phonegate_gateway::{MAX_REQUEST_BYTES, Request};
+use phonegate_gateway::{MAX_REQUEST_BYTES, Request, as_object};
 use phonegate_mcp::{ToolCall, ToolResult};
 use serde_json::{Map, Value};
 
@@ -53,8 +53,5 @@ fn arguments(given: Option<String>) -> Result<Map<String, Value>> {
     }
     const WANTED: &str = r#"the arguments must be one JSON object, such as '{"ref": 3}'"#;
     // In two steps, since the error of a direct read would repeat the value.
-    match serde_json::from_str(json).context(WANTED)? {
-        Value::Object(arguments) => Ok(arguments),
-        _ => anyhow::bail!(WANTED),
-    }
+    as_object(serde_json::from_str(json).context(WANTED)?).context(WANTED)
 }

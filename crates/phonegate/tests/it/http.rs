@@ -107,6 +107,37 @@ async fn a_call_sent_again_does_not_act_twice() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn bent_messages_and_arrays_are_answered() {
+    let door = Door::open().await;
+    let post = async |version: Option<&str>, body: &str| {
+        let header = version.map(|version| ("MCP-Protocol-Version", version));
+        let (status, body) = answer(door.post(header.as_slice(), body).await).await;
+        (status, serde_json::from_str(&body).unwrap_or(Value::Null))
+    };
+    assert_status(&door.call(1, "phone_devices", &Value::Null).await, "settled");
+    let (status, refusal) = post(None, "{\"id\": 2,").await;
+    assert_eq!((status, &refusal["error"]["code"]), (400, &json!(-32700)));
+    assert_eq!(post(None, &tool_call(3, "phone_tap", &json!([3]))).await.1["error"]["code"], -32602);
+    assert_eq!(post(None, r#"[{"jsonrpc":"2.0","method":"notifications/initialized"}]"#).await.0, 202);
+
+    let screen = door.call(4, "phone_connect", &json!({ "task": "Count" })).await;
+    let tap = |id, key| tool_call(id, "phone_tap", &json!({ "ref": ref_of(&screen, key), "x": 0, "y": 0 }));
+    let array = format!("[{}, 5, {}]", tap(5, "\"7\""), tap(6, "\"8\""));
+    let (status, refusal) = post(Some("2025-06-18"), &array).await;
+    assert_eq!((status, &refusal["error"]["code"]), (400, &json!(-32600)));
+    assert_eq!(door.computer.phone.inputs(), []);
+    for (version, is_resent) in [(Some("2025-03-26"), false), (None, true)] {
+        let (status, answers) = post(version, &array).await;
+        assert_eq!(
+            json!([status, answers[0]["id"], answers[1]["error"]["code"], answers[2]["id"]]),
+            json!([200, 5, -32600, 6])
+        );
+        assert_eq!(answers[0].to_string().contains("not run again"), is_resent);
+        assert_eq!(door.computer.phone.apps().calculator.display, "78");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn it_is_off_unless_asked_for() {
     assert_eq!(Installed::new().await.serve(&[]).await.ready["mcp"], Value::Null);
 }

@@ -3,6 +3,7 @@
 
 mod actions;
 mod background;
+mod clients;
 mod commands;
 mod crashes;
 mod errands;
