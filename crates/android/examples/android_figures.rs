@@ -14,7 +14,7 @@ use std::{
 
 use phonegate_adb::{Address, Client};
 use phonegate_android::{AndroidProvider, Config};
-use phonegate_driver::{Action, Device, DeviceState, Freshness, Permit, Provider, Settle};
+use phonegate_driver::{Action, Device, DeviceState, Permit, Provider, Settle};
 use phonegate_practice::{Adbd, AndroidPhone, Fault, SCRCPY_SERVER};
 use phonegate_screen::Point;
 use serde_json::{Value, json};
@@ -87,11 +87,11 @@ impl Rig {
     }
 
     async fn reads(&self) -> Result<Value> {
-        self.device.read(Freshness::Now).await?;
+        self.device.read().await?;
         let mut times = Vec::new();
         for _ in 0..READS {
             let started = Instant::now();
-            self.device.read(Freshness::Now).await?;
+            self.device.read().await?;
             times.push(milliseconds(started.elapsed()));
         }
         Ok(spread(times))

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use phonegate_driver::{Error, Result};
 use phonegate_screen::{
-    App, MAX_DEPTH, MAX_NODES, MAX_TREE_BYTES, Node, Rect, Role, Screen, Size, States, TreeTooLarge, Unread, Window,
-    elements,
+    App, Listing, MAX_DEPTH, MAX_NODES, MAX_TREE_BYTES, Node, Rect, Role, Screen, Size, States, TreeTooLarge, Unread,
+    Window, list,
 };
 use quick_xml::{
     Reader,
@@ -20,7 +20,7 @@ use crate::{
 #[derive(Debug, Default)]
 pub(crate) struct Dump {
     pub rotation: u8,
-    /// One for each root, with no regions.
+    /// One for each root, top-most first.
     pub windows: Vec<Window>,
     /// Around everything in it, which for a dialog is less than the screen.
     extent: Rect,
@@ -30,11 +30,13 @@ pub(crate) struct Dump {
 pub fn inspect(bytes: &[u8]) -> Result<Screen> {
     let dump = Dump::parse(bytes)?;
     let size = Size::new(dump.extent.right.max(0).unsigned_abs(), dump.extent.bottom.max(0).unsigned_abs());
+    let Listing { elements, behind } = list(size, &dump.windows)?;
     Ok(Screen {
         app: App::new(dump.package(), ""),
         size,
         rotation: dump.rotation,
-        elements: elements(size, &dump.windows)?,
+        elements,
+        behind,
         unread: Unread::of(size, &dump.windows, dump.package()),
         ..Screen::default()
     })
@@ -56,7 +58,7 @@ impl Dump {
             let (tag, has_children) = match reader.read_event().map_err(damaged)? {
                 Event::Start(tag) => (tag, true),
                 Event::Empty(tag) => (tag, false),
-                Event::End(_) if open <= 1 => return Ok(dump),
+                Event::End(_) if open <= 1 => return Ok(dump.stacked()),
                 Event::End(_) => {
                     open -= 1;
                     continue;
@@ -78,6 +80,17 @@ impl Dump {
                 return Ok(dump);
             }
         }
+    }
+
+    /// Some tools dump every window, in no order. Bars and panels lie over the app, which is far larger.
+    fn stacked(mut self) -> Self {
+        let root = |window: &Window| window.nodes.first().map(|root| root.bounds).unwrap_or_default();
+        let largest = self.windows.iter().map(|window| root(window).area()).max().unwrap_or(0);
+        for window in self.windows.iter_mut().filter(|window| root(window).area() < largest / 4) {
+            window.region = vec![root(window)];
+        }
+        self.windows.sort_by_key(|window| window.region.is_empty());
+        self
     }
 
     /// Of the largest window, since some tools dump the status bar too.
@@ -124,6 +137,7 @@ impl Dump {
                 ("focused", _) => node.states |= States::FOCUSED,
                 ("scrollable", _) => node.states |= States::SCROLLABLE,
                 ("password", _) => node.states |= States::SECURE,
+                ("drawing-order", _) => node.drawing_order = value.parse().unwrap_or(0),
                 ("heading", _) => heading = true,
                 _ => {}
             }
@@ -140,7 +154,7 @@ impl Dump {
         if !shown {
             node.bounds = Rect::default();
         }
-        self.extent = self.extent.union(node.bounds);
+        self.extent = self.extent.union(node.bounds.finite());
         match self.windows.last_mut() {
             Some(window) if depth > 0 => window.nodes.push(node),
             _ => self.windows.push(Window { app: package, nodes: vec![node], ..Window::default() }),

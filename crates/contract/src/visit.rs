@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use phonegate_driver::{Acted, Action, Device, Error, Freshness, InstalledApp, Permit, Result, Settle};
+use phonegate_driver::{Acted, Action, Device, Error, InstalledApp, Permit, Result, Settle};
 use phonegate_screen::Screen;
 use tokio_util::sync::CancellationToken;
 
@@ -58,7 +58,7 @@ impl<'a> Visit<'a> {
     }
 
     pub async fn look(&self) -> Result<Screen> {
-        let screen = self.ask(self.device.read(Freshness::Now)).await?;
+        let screen = self.ask(self.device.read()).await?;
         if screen.locked { Err(Error::Locked) } else { Ok(screen) }
     }
 

@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use phonegate_apple::{Link, Tunnel};
 use phonegate_driver::{
-    Acted, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Result, Settle, Settled, Steering,
-    VideoFeed, Vitals, trail,
+    Acted, Device, Error, InstalledApp, Notification, Permit, Picture, Result, Settle, Settled, Steering, VideoFeed,
+    Vitals, trail,
 };
 use phonegate_media::{Bitmap, LivePicture};
 use phonegate_screen::{Screen, Size};
@@ -81,7 +81,7 @@ impl InspectorDevice {
 #[async_trait]
 impl Device for InspectorDevice {
     /// Screenshots are known to be upright on these versions, so their size comes first.
-    async fn read(&self, freshness: Freshness) -> Result<Screen> {
+    async fn read(&self) -> Result<Screen> {
         let display = self.eyes.displays.now().await.ok().map(|displays| displays.in_use);
         let turns = display.as_ref().map(|display| display.turns);
         let pictured = self.eyes.pictured.lock().filter(|(_, then)| *then == turns).map(|(size, _)| size);
@@ -93,7 +93,7 @@ impl Device for InspectorDevice {
             Some(display) if display.is_asleep() => Ok(dark_screen(size)),
             display => {
                 let rotation = display.map_or(0, |display| display.rotation());
-                Box::pin(self.reader.read(tree::Display { size, scale: 1.0, rotation }, freshness)).await
+                Box::pin(self.reader.read(tree::Display { size, scale: 1.0, rotation })).await
             }
         }
     }
@@ -106,7 +106,7 @@ impl Device for InspectorDevice {
 
     async fn settle(&self, settle: Settle) -> Result<Settled> {
         let last_input = *self.last_input.lock();
-        self.live.watch().settle(settle, last_input, || self.read(Freshness::Now)).await
+        self.live.watch().settle(settle, last_input, || self.read()).await
     }
 
     async fn screenshot(&self) -> Result<Picture> {

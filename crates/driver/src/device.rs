@@ -11,14 +11,6 @@ use tokio::sync::mpsc;
 use crate::{Error, FileEntry, Permit, Result, Steering, VideoFeed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Freshness {
-    /// Ask the phone.
-    Now,
-    /// The last read will do if the driver knows that nothing has happened since.
-    Unchanged,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Settle {
     /// How long the screen must hold still; `None` for the driver's own window.
     pub quiet: Option<Duration>,
@@ -110,7 +102,8 @@ pub enum Unlocking {
 /// drop any call but `act`, `set_background`, `end_task` and `unlock`.
 #[async_trait]
 pub trait Device: Send + Sync {
-    async fn read(&self, freshness: Freshness) -> Result<Screen>;
+    /// Asks the phone every time, since no signal proves that the last read still holds.
+    async fn read(&self) -> Result<Screen>;
 
     /// Sends an agent's action once, without waiting for the screen to settle. Once the permit is
     /// cancelled no new input is sent, and a finger that is down is cancelled or else lifted.

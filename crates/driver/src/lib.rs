@@ -19,8 +19,7 @@ pub use action::{
 };
 pub use check::{Check, Health, Offer};
 pub use device::{
-    Acted, Device, Freshness, InstalledApp, Notification, Picture, PictureFormat, Pin, Settle, Settled, Unlocking,
-    Vitals,
+    Acted, Device, InstalledApp, Notification, Picture, PictureFormat, Pin, Settle, Settled, Unlocking, Vitals,
 };
 pub use error::{Error, Result};
 pub use folder::{FileEntry, FolderPath};

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use phonegate_screen::is_invisible;
+use unicode_normalization::UnicodeNormalization;
+
 pub(crate) const NUMBER: &str = "number";
 
 /// The inputs of one run. It has no `Debug`, since they may be secrets.
@@ -31,9 +34,19 @@ pub(crate) fn pieces(mut template: &str) -> Vec<(&str, Option<&str>)> {
     pieces
 }
 
-/// Without regard to case and spacing.
+/// Without regard to case, spacing, typography and Unicode's several ways to write one text.
 pub fn folded(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    let typed = |c: char| match c {
+        '‘' | '’' | '‚' | '‛' | 'ʼ' | 'ʻ' | '′' | '´' | '`' | '‹' | '›' => '\'',
+        '“' | '”' | '„' | '‟' | '″' | '«' | '»' => '"',
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        '⋯' => '…',
+        c => c,
+    };
+    let plain: String = text.chars().filter(|&c| !is_invisible(c)).map(typed).nfkc().collect();
+    // Lower case has two sigmas, and gives a dotted capital I a second dot.
+    let lower = plain.to_lowercase().replace('ς', "σ").replace("i\u{307}", "i");
+    lower.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// What follows the number that `text` starts with, such as `1,280.50` or `12:30`.

@@ -219,13 +219,17 @@ impl Transcript {
         &self.lines[self.told..]
     }
 
-    /// The new lines in reading order, and whether rows that are alike may be miscounted in them.
-    pub fn take(&mut self) -> (Vec<String>, bool) {
-        let mut lines: Vec<String> = self.lines[self.told..].iter_mut().map(std::mem::take).collect();
+    /// As many new lines as `bytes` hold, in reading order, and whether rows that are alike may be miscounted in them.
+    pub fn take(&mut self, mut bytes: usize) -> (Vec<String>, bool) {
+        let fitting = self.lines[self.told..].iter_mut().enumerate().map_while(|(index, line)| {
+            bytes = bytes.checked_sub(line.len() + 1).or((index == 0).then_some(0))?;
+            Some(std::mem::take(line))
+        });
+        let mut lines: Vec<String> = fitting.collect();
         if self.page.backwards {
             lines.reverse();
         }
-        self.told = self.lines.len();
+        self.told += lines.len();
         (lines, std::mem::take(&mut self.doubtful))
     }
 }

@@ -6,7 +6,7 @@
 use phonegate_flow::{Direction, Flow, Page, Place, Tape, Transcript};
 use phonegate_policy::{Context, Policy, Scope, Step};
 use phonegate_screen::{
-    App, Node, Rect, RefTable, Role, Screen, Size, States, Unread, View, ViewOptions, Window, elements,
+    App, Node, Rect, RefTable, Role, Screen, Size, States, Unread, View, ViewOptions, Window, list,
 };
 
 const ROLES: [Role; 9] = [
@@ -38,7 +38,7 @@ pub(crate) fn read(bytes: &[u8]) {
         let rows = shown.elements.iter().map(|element| (element.label.clone(), element.bounds));
         let page = Page::new(shown.size.rect(), Direction::Up, rows);
         match &mut transcript {
-            Some(transcript) => drop((transcript.add(page), transcript.take())),
+            Some(transcript) => drop((transcript.add(page), transcript.take(4096))),
             None => transcript = Some(Transcript::new(page)),
         }
         (last_view, last_screen) = (view, shown);
@@ -59,7 +59,7 @@ fn screen(text: &str) -> Option<Screen> {
         app: App::new(app, ""),
         page: page.into(),
         size,
-        elements: elements(size, &windows).ok()?,
+        elements: list(size, &windows).ok()?.elements,
         unread: Unread::of(size, &windows, app),
         ..Screen::default()
     };
@@ -98,7 +98,7 @@ fn judge(policy: &Policy, context: &Context<'_>, screen: &Screen) {
 }
 
 fn view(table: &mut RefTable, screen: &Screen) -> View {
-    let mut refs = table.assign(&screen.elements);
+    let mut refs = table.assign(&mut screen.elements.clone());
     let view = View::new(screen, &refs, ViewOptions::default());
     assert_eq!(view.to_string().lines().count(), 1 + refs.len() + view.ocr.len(), "screen text has forged a line");
     refs.sort();

@@ -4,16 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use phonegate_screen::{ViewOptions, quoted};
+use phonegate_screen::quoted;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use crate::desk::{CALL_LIMIT, Visit};
 use crate::ending::Ending;
 use crate::gateway::Shared;
+use crate::reply::MAX_RESULT_BYTES;
 use crate::request::{Command, Request};
 use crate::step::Run;
 use crate::tasks::Task;
+use crate::telling::Whole;
 use crate::{Caller, Gateway, Reply, Status};
 
 impl Gateway {
@@ -62,7 +64,12 @@ impl Gateway {
 
 /// Its status is that of the first phone that has not settled.
 fn side_by_side(devices: &[String], replies: &[Reply]) -> Reply {
-    let parts = devices.iter().zip(replies).map(|(device, reply)| format!("device: {}\n{reply}", quoted(device)));
+    let parts = devices.iter().zip(replies).map(|(device, reply)| {
+        let heading = format!("device: {}", quoted(device));
+        // Each has an equal share, and the rest is for the status and the advice.
+        let share = ((MAX_RESULT_BYTES - 200) / replies.len()).saturating_sub(heading.len() + 2);
+        format!("{heading}\n{}", reply.within(share))
+    });
     let text = parts.collect::<Vec<_>>().join("\n");
     match replies.iter().find(|reply| reply.status != Status::Settled) {
         Some(first) if replies.iter().any(|reply| reply.status.is_interim()) => Reply::bare(first.status)
@@ -111,7 +118,7 @@ impl Shared {
                 return self.release(&task, ending, *export, &visit).await;
             }
             Command::Observe(observe) => {
-                whole = Some(ViewOptions { positions: observe.positions, ..ViewOptions::default() });
+                whole = Some(Whole { positions: observe.positions, skipped: observe.skipped });
                 task.desk.look(&visit, task.unless_interrupted(self.observe(&task, observe))).await
             }
             Command::Apps { query } => {
@@ -166,7 +173,7 @@ impl Task {
     }
 
     /// The last touches, which depend on how things stand as the reply leaves.
-    pub(crate) fn deliver(&self, reply: Reply, whole: Option<ViewOptions>) -> Reply {
+    pub(crate) fn deliver(&self, reply: Reply, whole: Option<Whole>) -> Reply {
         let note = {
             let mut state = self.state.lock();
             state.last_call = Instant::now();

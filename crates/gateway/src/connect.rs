@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use phonegate_driver::{DeviceState, Error, Freshness};
+use phonegate_driver::{DeviceState, Error};
 use phonegate_history::NewTask;
 use phonegate_policy::{Policy, Scope};
-use phonegate_screen::{ViewOptions, quoted, shortened};
+use phonegate_screen::{quoted, shortened};
 use tokio::sync::mpsc;
 
 use crate::cards::{Card, Subject};
@@ -18,6 +18,7 @@ use crate::ocr::Ocr;
 use crate::phones::Phone;
 use crate::request::{Connect, Request};
 use crate::tasks::{Display, Task, paused};
+use crate::telling::Whole;
 use crate::{Caller, Reply, Status, recording};
 
 const NO_PHONE: &str = "No phone is connected. The person plugs one in (an Android phone with USB debugging turned on); `phonegate doctor` tells what is missing.";
@@ -62,7 +63,7 @@ impl Shared {
         let reply = desk.run(request, visit, work).await;
         let policy = self.settings.latest();
         match policy.and_then(|policy| self.tasks.of(caller, request.device.as_deref(), &policy).ok()) {
-            Some(task) if reply.sight.is_some() => task.deliver(reply, Some(ViewOptions::default())),
+            Some(task) if reply.sight.is_some() => task.deliver(reply, Some(Whole::default())),
             _ => reply,
         }
     }
@@ -97,14 +98,16 @@ impl Shared {
             };
             // Without names, an app is still known by its id.
             let _ = phone.read_apps().await;
-            let sight = self
-                .see_unlocked(&task, Freshness::Now, Ocr::WhereNeeded)
-                .await
-                .map_err(|refusal| refusal.notes(background.clone()))?;
+            let seen = match self.see_unlocked(&task, Ocr::WhereNeeded).await {
+                Ok(sight) => Reply::bare(Status::Settled).showing(&sight),
+                Err(refusal) => task
+                    .despite_unreadable(Reply::bare(Status::Settled))
+                    .ok_or_else(|| refusal.notes(background.clone()))?,
+            };
             let scope = (standing.scope != Scope::Full).then(|| format!("scope: {}", standing.scope));
             let adopted = adopted
                 .then(|| format!("You carry on with your earlier task {}.", quoted(&shortened(&task.terms.task, 200))));
-            Ok(Reply::bare(Status::Settled).notes(scope).notes(adopted).notes(background).notes(route).showing(&sight))
+            Ok(seen.notes(scope).notes(adopted).notes(background).notes(route))
         };
         Ok(task.unless_interrupted(first_look).await)
     }

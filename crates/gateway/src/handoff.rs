@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{DeviceState, Error, Freshness};
+use phonegate_driver::{DeviceState, Error};
 
 use crate::cards::{Card, Subject};
 use crate::desk::Operation;
@@ -65,8 +65,7 @@ impl Run {
                 let look = async {
                     self.operation.attention().await?;
                     shared.tell_driver(phone).await;
-                    Ok(Reply::new(Status::Settled, how)
-                        .showing(&shared.see_unlocked(task, Freshness::Now, Ocr::WhereNeeded).await?))
+                    Ok(Reply::new(Status::Settled, how).showing(&shared.see_unlocked(task, Ocr::WhereNeeded).await?))
                 };
                 task.unless_interrupted(look).await
             }

@@ -34,6 +34,7 @@ mod settings;
 mod sight;
 mod step;
 mod tasks;
+mod telling;
 mod tokens;
 mod upkeep;
 pub mod wishes;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use phonegate_driver::{Error, FileEntry, Freshness, Picture};
+use phonegate_driver::{Error, FileEntry, Picture};
 use phonegate_screen::{AgentSpace, ViewOptions, quoted};
 
 use crate::blank::Expected;
@@ -13,6 +13,7 @@ use crate::phones::Phone;
 use crate::request::Observe;
 use crate::sight::Sight;
 use crate::tasks::Task;
+use crate::telling::part_of_line;
 use crate::{Reply, Status, camera};
 
 const SCREENSHOT_QUALITY: u8 = 80;
@@ -25,14 +26,17 @@ impl Shared {
             tokio::time::sleep(observe.wait).await;
         }
         let ocr = if observe.ocr { Ocr::Everywhere } else { Ocr::WhereNeeded };
-        let sight = self.see_unlocked(task, Freshness::Now, ocr).await?;
+        let sight = self.see_unlocked(task, ocr).await?;
         let mut reply = match observe.reference {
             None => Reply::bare(Status::Settled).showing(&sight),
             Some(reference) => {
                 sight.element(reference).map_err(|missing| missing.showing(&sight))?;
                 let view = sight.view(ViewOptions { positions: true, whole_labels: true });
                 let line = view.lines.iter().filter(|line| line.reference == reference).map(ToString::to_string);
-                Reply::bare(Status::Settled).screen(line.collect())
+                // Notes on a picture may follow.
+                let reply = Reply::bare(Status::Settled);
+                let room = reply.room() - 1000;
+                reply.screen(part_of_line(&line.collect::<String>(), observe.skipped, room))
             }
         };
         if observe.ocr {

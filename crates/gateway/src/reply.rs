@@ -7,6 +7,10 @@ use phonegate_driver::{Error, Picture};
 
 use crate::sight::Sight;
 
+/// What a model can afford to read at once, and what clients pass on whole.
+pub(crate) const MAX_RESULT_BYTES: usize = 40_000;
+const LEFT_OUT: &str = "cut: lines are left out here. Ask for less, such as with a `query`, a `ref` or one `device`.";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Settled,
@@ -130,13 +134,37 @@ impl Reply {
     pub(crate) fn messages(&self) -> &[String] {
         &self.notes
     }
+
+    fn lines(&self) -> impl DoubleEndedIterator<Item = &str> {
+        let screen = self.screen.as_deref().unwrap_or_default().split('\n');
+        let told = self.notes.iter().map(String::as_str).chain(screen).chain([self.advised()]);
+        [self.status.name()].into_iter().chain(told).filter(|line| !line.is_empty())
+    }
+
+    /// The bytes that are left for a screen.
+    pub(crate) fn room(&self) -> usize {
+        MAX_RESULT_BYTES.saturating_sub(self.lines().map(|line| line.len() + 1).sum())
+    }
+
+    /// Its text in at most `bytes`. Lines go from the middle, since the first and the last say what to do next.
+    pub(crate) fn within(&self, bytes: usize) -> String {
+        let lines: Vec<&str> = self.lines().collect();
+        if lines.iter().map(|line| line.len() + 1).sum::<usize>() <= bytes + 1 {
+            return lines.join("\n");
+        }
+        let fitting = |lines: &mut dyn Iterator<Item = &&str>, mut room: usize| {
+            lines.map_while(|line| room.checked_sub(line.len() + 1).map(|left| room = left)).count()
+        };
+        let room = bytes.saturating_sub(LEFT_OUT.len());
+        let first = fitting(&mut lines.iter(), room - room / 8).max(1);
+        let last = fitting(&mut lines[first..].iter().rev(), room / 8);
+        [&lines[..first], &[LEFT_OUT], &lines[lines.len() - last..]].concat().join("\n")
+    }
 }
 
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.status.name())?;
-        let lines = self.notes.iter().map(String::as_str).chain(self.screen.as_deref()).chain([self.advised()]);
-        lines.filter(|line| !line.is_empty()).try_for_each(|line| write!(f, "\n{line}"))
+        f.write_str(&self.within(MAX_RESULT_BYTES))
     }
 }
 

@@ -4,20 +4,21 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use phonegate_driver::{Error, Freshness, Settle};
-use phonegate_policy::{Block, Context, Grant, Notification, Policy, Redacted, Scope, needs_notifications};
-use phonegate_screen::{Element, Ref, Screen, View, ViewOptions};
+use phonegate_driver::{Error, Settle};
+use phonegate_policy::{Context, Grant, Notification, Policy, Redacted, Scope, needs_notifications};
+use phonegate_screen::{Element, Ref, Screen, States, Unread, View, ViewOptions};
 use tokio::time::Instant;
 
 use crate::gateway::Shared;
 use crate::ocr::Ocr;
 use crate::phones::{Apps, Phone};
 use crate::recording::Cue;
-use crate::tasks::{Display, Shown, Task, paused};
+use crate::tasks::{Task, paused};
 use crate::{Reply, Status};
 
 /// Longer than a notification's banner or a toast stays.
 const BANNER: Duration = Duration::from_secs(8);
+const WAYS_OUT: &str = "Back, Home and phone_launch work without a read.";
 const MAX_UNTOLD_EVENTS: usize = 20;
 
 /// What a task may do, as things stand.
@@ -46,7 +47,7 @@ impl Standing {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Look {
-    Read(Freshness),
+    Read,
     Settle(Settle),
 }
 
@@ -116,11 +117,13 @@ impl Shared {
             Ok(sight) => sight,
             Err(error) => {
                 let _ = task.recorder.try_send(Cue::ReadFailed);
-                return Err(error.into());
+                let is_unreadable = matches!(error, Error::Unsupported(_) | Error::Failed(_));
+                task.state.lock().unreadable = is_unreadable.then(|| error.to_string());
+                return Err(if is_unreadable { Reply::from(error).note(WAYS_OUT) } else { error.into() });
             }
         };
         let mut state = task.state.lock();
-        state.found_locked = sight.raw.locked;
+        (state.found_locked, state.unreadable) = (sight.raw.locked, None);
         if ocr == Ocr::Never {
             sight.shown.may_record &= !state.drawn_secret || sight.raw.unread.areas.is_empty();
         } else if banner_is_up {
@@ -146,7 +149,7 @@ impl Shared {
         }
         let cue = match look {
             _ if !sight.shown.may_record => Some(Cue::Private),
-            Look::Read(Freshness::Now) => Some(Cue::Clear { began, ended: Instant::now() }),
+            Look::Read => Some(Cue::Clear { began, ended: Instant::now() }),
             _ => None,
         };
         if let Some(cue) = cue {
@@ -156,18 +159,28 @@ impl Shared {
     }
 
     /// As [`Self::see`], after waking the phone if need be. A locked phone shows agents nothing.
-    pub async fn see_unlocked(
-        self: &Arc<Self>,
-        task: &Task,
-        freshness: Freshness,
-        ocr: Ocr,
-    ) -> Result<Arc<Sight>, Reply> {
-        let mut sight = self.see(task, Look::Read(freshness), ocr).await?;
+    pub async fn see_unlocked(self: &Arc<Self>, task: &Task, ocr: Ocr) -> Result<Arc<Sight>, Reply> {
+        let mut sight = self.see(task, Look::Read, ocr).await?;
         if sight.raw.asleep && sight.standing.scope != Scope::WatchOnly {
             task.phone.device().await?.wake().await?;
-            sight = self.see(task, Look::Read(Freshness::Now), ocr).await?;
+            sight = self.see(task, Look::Read, ocr).await?;
         }
         if sight.raw.locked { Err(Error::Locked.into()) } else { Ok(sight) }
+    }
+
+    /// Stands in for a screen that cannot be read, for the steps that leave it. It holds nothing, and gives no picture.
+    pub async fn see_nothing(&self, task: &Task) -> Result<Arc<Sight>, Reply> {
+        if !task.is_in_background() {
+            let device = task.phone.device().await?;
+            if device.vitals().await?.locked {
+                return Err(Error::Locked.into());
+            }
+        }
+        let (standing, inputs) = (self.standing(task)?, task.phone.inputs.load(Ordering::SeqCst));
+        let raw = Screen { unread: Unread { partial: true, ..Unread::default() }, ..Screen::default() };
+        let shown = standing.policy.redact(&standing.context(None), &raw);
+        let (refs, settle_timed_out, ocr_failure, notifications) = Default::default();
+        Ok(Arc::new(Sight { raw, shown, refs, standing, settle_timed_out, ocr_failure, inputs, notifications }))
     }
 
     pub async fn read(&self, phone: &Phone, standing: Standing, look: Look, ocr: Ocr) -> Result<Sight, Error> {
@@ -175,7 +188,7 @@ impl Shared {
         let mut table = phone.eyes.lock().await;
         let inputs = phone.inputs.load(Ordering::SeqCst);
         let (mut raw, settle_timed_out) = match look {
-            Look::Read(freshness) => (device.read(freshness).await?, false),
+            Look::Read => (device.read().await?, false),
             Look::Settle(settle) => device.settle(settle).await.map(|settled| (settled.screen, settled.timed_out))?,
         };
         if raw.app.name.is_empty()
@@ -211,32 +224,27 @@ impl Shared {
             (shown.may_capture, shown.may_record) = (false, false);
         }
         // The app under a lock screen keeps its refs.
-        let refs = if raw.locked { Vec::new() } else { table.assign(&shown.screen.elements) };
+        let refs = if raw.locked { Vec::new() } else { table.assign(&mut shown.screen.elements) };
+        name_cut_rows(&mut raw, &shown.screen);
         Ok(Sight { raw, shown, refs, standing, settle_timed_out, ocr_failure, inputs, notifications })
     }
 }
 
+/// A half-scrolled row is judged by the whole label that the agent knows it by.
+fn name_cut_rows(raw: &mut Screen, shown: &Screen) {
+    for whole in shown.elements.iter().filter(|one| one.states.contains(States::CUT) && !one.parts.is_empty()).take(64)
+    {
+        let is_it = |one: &&mut Element| (one.path, one.bounds) == (whole.path, whole.bounds);
+        if let Some(row) = raw.elements.iter_mut().find(is_it).filter(|row| row.parts.len() < whole.parts.len()) {
+            (row.label, row.parts) = (whole.label.clone(), whole.parts.clone());
+        }
+    }
+}
+
 impl Task {
-    /// Puts the reply's sight into words: in whole with `whole`, or else as what changed.
-    pub fn present(&self, mut reply: Reply, whole: Option<ViewOptions>) -> Reply {
-        let Some(sight) = reply.sight.take() else { return reply };
-        let mut state = self.state.lock();
-        let passing = Screen { events: std::mem::take(&mut state.events), ..Screen::default() };
-        let events = View::new(&passing, &[], ViewOptions::default()).events;
-        let view = View { events: events.clone(), ..sight.view(ViewOptions::default()) };
-        let text = match (whole, &state.shown) {
-            (Some(options), _) if options.positions => View { events, ..sight.view(options) }.to_string(),
-            (None, Some(shown)) => view.since(&shown.view),
-            _ => view.to_string(),
-        };
-        state.shown = Some(Shown { view, size: sight.raw.size, rotation: sight.raw.rotation });
-        if let Some(hidden) = &sight.shown.hidden {
-            let way_in = if hidden.block == Block::Banking { " phone_launch asks them to." } else { "" };
-            reply = reply.note(format!("hidden: this app {}.{way_in} Back and Home work.", hidden.block.in_words()));
-        }
-        if matches!(state.display, Some(Display::Hidden)) && sight.raw.app.id.is_empty() {
-            reply = reply.note("The display is empty and has no home screen. Open an app with phone_launch.");
-        }
-        reply.screen(text)
+    /// `reply` with the reason, if the latest read failed because of the screen.
+    pub fn despite_unreadable(&self, reply: Reply) -> Option<Reply> {
+        let why = self.state.lock().unreadable.clone()?;
+        Some(reply.note(format!("unreadable: {why}")).note(WAYS_OUT))
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use phonegate_driver::InstalledApp;
-use phonegate_flow::Transcript;
 use phonegate_history::TaskId;
 use phonegate_policy::{Grant, Policy};
 use phonegate_screen::{Event, Size, View};
@@ -21,7 +20,7 @@ use crate::ending::Ending;
 use crate::phones::Phone;
 use crate::recording::Cue;
 use crate::request::Connect;
-use crate::step::Recipes;
+use crate::step::{ListReading, Recipes};
 use crate::{Caller, Reply, Status};
 
 /// The screen as the agent last got it.
@@ -63,6 +62,8 @@ pub(crate) struct TaskState {
     pub used_secret: bool,
     /// By the latest read.
     pub found_locked: bool,
+    /// Why the latest read failed, if the fault was the screen's.
+    pub unreadable: Option<String>,
     /// The driver has been told of the task.
     pub prepared: bool,
     pub display: Option<Display>,
@@ -83,7 +84,7 @@ pub(crate) struct Task {
     pub state: Mutex<TaskState>,
     pub recipes: Mutex<Recipes>,
     /// Where `phone_read_list` stopped short, for the next call to go on.
-    pub unfinished_list: Mutex<Option<Transcript>>,
+    pub unfinished_list: Mutex<Option<ListReading>>,
     pub over: CancellationToken,
     /// Pictures and video still being written.
     pub writers: TaskTracker,
@@ -108,6 +109,7 @@ impl Task {
             drawn_secret: false,
             used_secret: false,
             found_locked: false,
+            unreadable: None,
             prepared: false,
             display: None,
             launched: None,

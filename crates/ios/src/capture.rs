@@ -19,7 +19,7 @@ pub const READERS: &[Reader] = &[
 mod tests {
     use std::{collections::BTreeSet, time::Duration};
 
-    use phonegate_driver::{DeviceState, Freshness, Provider, capture::Disguise, trail::Trail};
+    use phonegate_driver::{DeviceState, Provider, capture::Disguise, trail::Trail};
     use phonegate_practice_iphone::{self as practice, AppId, Iphone, Usbmuxd};
 
     use super::*;
@@ -54,7 +54,7 @@ mod tests {
             };
             tokio::time::timeout(Duration::from_secs(120), ready).await.unwrap();
             let device = provider.open(phone.udid()).await.unwrap();
-            device.read(Freshness::Now).await.unwrap();
+            device.read().await.unwrap();
             device.apps().await.unwrap();
             provider.shutdown().await;
 

@@ -114,7 +114,7 @@ pub fn tool_list() -> Vec<Value> {
             .all("string", &["summary", "device"])
             .all("boolean", &["export"]),
         tool("phone_observe", "Read the whole screen, or one `ref` uncut. `ocr` adds all text in the pixels. `save` names a file for a screenshot.")
-            .all("integer", &["ref", "wait_ms"])
+            .all("integer", &["ref", "wait_ms", "from_line"])
             .all("boolean", &["screenshot", "ocr", "positions"])
             .all("string", &["save", "device"])
             .looks(),

@@ -38,8 +38,9 @@ fn read_and_diff(nodes: usize) -> Result<Duration> {
     median(15, || {
         let mut table = RefTable::default();
         let mut view = |xml: &str| -> Result<View> {
-            let screen = phonegate_android::inspect(xml.as_bytes())?;
-            Ok(View::new(&screen, &table.assign(&screen.elements), ViewOptions::default()))
+            let mut screen = phonegate_android::inspect(xml.as_bytes())?;
+            let refs = table.assign(&mut screen.elements);
+            Ok(View::new(&screen, &refs, ViewOptions::default()))
         };
         let earlier = view(&before)?;
         let began = Instant::now();

@@ -37,7 +37,7 @@ pub struct Redacted {
 
 impl Policy {
     pub fn redact(&self, context: &Context<'_>, screen: &Screen) -> Redacted {
-        let mut shown = screen.clone();
+        let mut shown = Screen { behind: Vec::new(), ..screen.clone() };
         let transient_secret = self.redact_events(context, &mut shown);
         if let Some((app, block)) = self.closed_in_front(context, screen) {
             shown.elements.clear();
@@ -60,6 +60,7 @@ impl Policy {
         let regions = self.regions(context, screen);
         hide(&mut shown, &regions.closed);
         black_out.extend(regions.closed.iter().chain(&regions.text_only));
+        black_out.extend(self.showing_through(context, screen));
 
         let mut apps = [Some(&screen.app), screen.beneath.as_ref()].into_iter().flatten();
         let in_bank = apps.any(|app| self.blocked(&context.named(app)).is_some());
@@ -75,6 +76,17 @@ impl Policy {
             may_keep_text: !in_bank && regions.text_only.is_empty() && !needs_notifications(screen),
             black_out,
         }
+    }
+
+    /// Where a code or a closed app is among the words behind a sheet or a scrim, which may be see-through.
+    fn showing_through(&self, context: &Context<'_>, screen: &Screen) -> Vec<Rect> {
+        if screen.behind.is_empty() {
+            return Vec::new();
+        }
+        let behind = Screen { elements: screen.behind.clone(), behind: Vec::new(), ocr: Vec::new(), ..screen.clone() };
+        let codes = self.mask_codes(&Credentials::of(&self.words, &behind), &behind, &mut behind.clone());
+        let regions = self.regions(context, &behind);
+        [codes, regions.closed, regions.text_only].concat()
     }
 
     /// Masks the one-time codes in text from elsewhere, such as a line of the phone's log.

@@ -65,6 +65,12 @@ impl Rect {
         self.right <= self.left || self.bottom <= self.top
     }
 
+    /// Empty if an edge is further off than any page is long, as are those of iOS's infinite frame.
+    pub fn finite(self) -> Self {
+        let is_near = |edge: i32| edge.unsigned_abs() < 1 << 29;
+        if [self.left, self.top, self.right, self.bottom].into_iter().all(is_near) { self } else { Self::default() }
+    }
+
     pub fn center(self) -> Point {
         Point::new(self.left.midpoint(self.right), self.top.midpoint(self.bottom))
     }

@@ -1,17 +1,22 @@
 //! What is on a phone's screen, and how an agent reads it. No I/O.
 //!
-//! A driver describes [`Window`]s of [`Node`]s, [`elements`] turns them into what a screen reader
+//! A driver describes [`Window`]s of [`Node`]s, [`list`] turns them into what a screen reader
 //! would say, a [`RefTable`] names each element, and a [`View`] or its [`Diff`] is the agent's text.
 
+mod axis;
 mod diff;
 mod geometry;
+mod layers;
 mod merge;
 mod model;
 mod occlusion;
 mod outline;
 mod placement;
+mod reach;
 mod refs;
+mod shape;
 mod space;
+mod stacking;
 mod text;
 mod tree;
 mod unread;
@@ -20,9 +25,11 @@ mod view;
 pub use diff::Diff;
 pub use geometry::{Point, Rect, Size};
 pub use model::{App, Element, Event, EventKind, OcrLine, Role, Screen, States};
+pub use occlusion::uncovered;
+pub use reach::{Obstacle, Taker, clear_point};
 pub use refs::{Ref, RefTable};
 pub use space::AgentSpace;
-pub use text::{MAX_LABEL_CHARS, bare_or_quoted, quoted, shortened};
-pub use tree::{MAX_DEPTH, MAX_NODES, MAX_TREE_BYTES, Node, TreeTooLarge, Window, elements};
+pub use text::{MAX_LABEL_CHARS, bare_or_quoted, is_invisible, quoted, shortened};
+pub use tree::{Listing, MAX_DEPTH, MAX_NODES, MAX_TREE_BYTES, Node, TreeTooLarge, Window, list};
 pub use unread::Unread;
 pub use view::{Line, View, ViewOptions};

@@ -1,32 +1,48 @@
 //! From nodes to elements: a row that is one target reads as one line, and no text is said twice.
 
-use crate::outline::{MAX_ROW_TEXTS, Outline, has_words, hash_of};
+use crate::outline::{MAX_ROW_TEXTS, Outline, hash_of};
+use crate::shape::{Shape, has_words, is_target};
 use crate::text::tidied;
-use crate::{Element, Node, Role, Size, States, Window};
+use crate::{Element, Listing, Node, Obstacle, Rect, Role, States, Taker, Window, axis};
 
 const MAX_INNER_IDS: usize = 8;
 /// A description is compared with the texts inside it only up to this length, to stay linear.
 const MAX_REPEATED_BYTES: usize = 4096;
 
-pub(crate) fn list_elements(window: &Window, outline: &Outline, screen: Size, listed: &mut Vec<Element>) {
-    let half_screen = screen.rect().area() / 2;
-    let mut walk = Walk { window, outline, half_screen, absorbed: vec![false; window.nodes.len()], listed };
+pub(crate) fn list_elements(window: &Window, shape: &Shape<'_>, outline: &Outline, listing: &mut Listing) {
+    let (half_screen, absorbed) = (shape.screen.area() / 2, vec![false; window.nodes.len()]);
+    let mut walk = Walk { window, shape, outline, half_screen, absorbed, listed: &mut listing.elements };
     for &root in &outline.roots {
         walk.visit(root, None);
+    }
+    // With the words before each, which may name what it shows.
+    let worded =
+        (0..window.nodes.len()).filter(|&index| has_words(&window.nodes[index]) && !shape.area(index).is_empty());
+    let mut before = None;
+    for index in worded {
+        if let Some(shields) = &outline.places[index].behind {
+            let caption = before.filter(|&before: &usize| outline.places[before].behind.is_none());
+            let hidden = |index: usize, shields: &[Rect]| Element {
+                bounds: shape.area(index),
+                obstacles: shields.iter().map(|&area| Obstacle { area, taker: Taker::Over }).collect(),
+                ..walk.element(index)
+            };
+            let found =
+                caption.map(|caption| hidden(caption, &[shape.screen])).into_iter().chain([hidden(index, shields)]);
+            listing.behind.extend(found);
+        }
+        before = Some(index);
     }
 }
 
 struct Walk<'a> {
     window: &'a Window,
+    shape: &'a Shape<'a>,
     outline: &'a Outline,
     half_screen: i64,
     /// Nodes already spoken as part of an ancestor.
     absorbed: Vec<bool>,
     listed: &'a mut Vec<Element>,
-}
-
-fn is_target(node: &Node) -> bool {
-    node.states.contains(States::CLICKABLE) || matches!(node.role, Role::Input | Role::Slider)
 }
 
 /// The label and the value.
@@ -80,20 +96,34 @@ impl Walk<'_> {
         let scrolls = node.states.contains(States::SCROLLABLE);
         let selected = node.states.contains(States::SELECTED);
         let stands_alone = scrolls || node.states.contains(States::CHECKABLE) || node.role == Role::Progress;
-        if !target && !selected && !stands_alone && !has_words(node) {
+        let hint = if node.role == Role::Input { "" } else { node.hint.trim() };
+        if !target && !selected && !stands_alone && !has_words(node) && hint.is_empty() {
             return false;
         }
         let mut element = self.element(index);
         if element.label.is_empty() && (target || selected) && place.visible.area() <= self.half_screen {
             self.absorb_descendants(index, &mut element);
         }
+        // A dash or an arrow is no name.
+        if !hint.is_empty() && element.value.is_empty() && !element.label.contains(char::is_alphanumeric) {
+            element.value = std::mem::replace(&mut element.label, tidied(hint));
+            element.parts.clear();
+        }
         let keep = if !element.label.is_empty() {
             let repeats = |speaker: usize| says(&self.listed[speaker].label, &element.label);
             target || stands_alone || !element.value.is_empty() || !speaker.is_some_and(repeats)
         } else if element.role == Role::Button {
-            self.is_worth_listing_unlabelled(index)
+            let is_its_speaker = |speaker: usize| {
+                let outer = &self.listed[speaker];
+                outer.is_target() && !outer.label.is_empty() && element.bounds.area() >= outer.bounds.area() / 10 * 9
+            };
+            scrolls
+                || (self.is_worth_listing_unlabelled(index)
+                    && !speaker.is_some_and(is_its_speaker)
+                    && element.tap_point().is_some())
         } else {
-            target || stands_alone
+            // Material marks a field's icon as checkable, though it takes no touch.
+            target || (stands_alone && (scrolls || node.role != Role::Button))
         };
         if keep {
             if element.label.is_empty() && element.role == Role::Button && scrolls {
@@ -114,12 +144,19 @@ impl Walk<'_> {
             role => role,
         };
         let row = place.row.map(|row| self.outline.worded_within(row)).unwrap_or_default();
+        let mut states = node.states;
+        states.set(States::IN_LIST, states.contains(States::IN_LIST) || self.shape.branches[index].list.is_some());
+        states.set(States::CUT, place.is_cut);
+        if states.contains(States::SCROLLABLE) {
+            states |= axis::of(self.shape, index);
+        }
         Element {
             role,
             label,
             value,
-            states: if place.in_list { node.states | States::IN_LIST } else { node.states },
+            states,
             bounds: place.visible,
+            obstacles: place.obstacles.clone(),
             id: node.id.clone(),
             app: self.window.app.clone(),
             path: place.path,
@@ -135,7 +172,7 @@ impl Walk<'_> {
 
     fn absorb_descendants(&mut self, index: usize, element: &mut Element) {
         let mut inside = Vec::new();
-        self.collect_passive(index, &mut inside);
+        self.collect_passive(index, self.is_half_scrolled(index), &mut inside);
         let nodes = &self.window.nodes;
         if inside.iter().filter(|&&inner| has_words(&nodes[inner])).count() > MAX_ROW_TEXTS {
             return;
@@ -167,9 +204,16 @@ impl Walk<'_> {
         element.label = element.parts.join(", ");
     }
 
-    /// The visible descendants that are not, and are not inside, a target or list of their own.
-    fn collect_passive(&self, index: usize, inside: &mut Vec<usize>) {
-        for &child in &self.outline.places[index].children {
+    fn is_half_scrolled(&self, index: usize) -> bool {
+        self.outline.places[index].is_cut && self.shape.branches[index].list.is_some()
+    }
+
+    /// The descendants that are not, and are not inside, a target or list of their own: those that show, and
+    /// with `whole` those that would if the row were in full view.
+    fn collect_passive(&self, index: usize, whole: bool, inside: &mut Vec<usize>) {
+        // What is out of sight has no place to be sorted by.
+        let in_order = if whole { &self.shape.branches[index].children } else { &self.outline.places[index].children };
+        for &child in in_order {
             let node = &self.window.nodes[child];
             let selected_apart = node.states.contains(States::SELECTED)
                 && !self.window.nodes[index].states.contains(States::SELECTED)
@@ -177,22 +221,21 @@ impl Walk<'_> {
             if is_target(node) || node.states.contains(States::SCROLLABLE) || selected_apart {
                 continue;
             }
-            if !self.absorbed[child] && !self.outline.places[child].visible.is_empty() {
+            let (bounds, clip) = (node.bounds.finite(), self.shape.branches[child].clip);
+            let would_show = whole && !bounds.is_empty() && bounds.left < clip.right && clip.left < bounds.right;
+            if !self.absorbed[child] && (would_show || !self.outline.places[child].visible.is_empty()) {
                 inside.push(child);
             }
-            self.collect_passive(child, inside);
+            self.collect_passive(child, whole, inside);
         }
     }
 
     /// Not a frame around other elements, nor the sliver of a row whose words are out of sight.
     fn is_worth_listing_unlabelled(&self, index: usize) -> bool {
-        let (node, place) = (&self.window.nodes[index], &self.outline.places[index]);
-        if node.states.contains(States::SCROLLABLE) {
-            return true;
-        }
-        let mut near_descendants = self.window.nodes[index + 1..place.end].iter().take(64);
+        let place = &self.outline.places[index];
+        let mut near_descendants = self.window.nodes[self.shape.subtree(index)].iter().skip(1).take(64);
         if place.texts == 0 {
-            return !(place.at_edge && near_descendants.any(has_words));
+            return !(self.is_half_scrolled(index) && near_descendants.any(has_words));
         }
         let area = place.visible.area();
         area <= self.half_screen && !near_descendants.any(|inner| is_target(inner) && inner.bounds.area() >= area / 2)

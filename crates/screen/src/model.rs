@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Point, Rect, Size, Unread};
+use crate::{Obstacle, Point, Rect, Size, Unread};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -59,14 +59,16 @@ bitflags::bitflags! {
         const SECURE = 1 << 7;
         /// In the tree, but left out of screenshots by the system.
         const NOT_IN_SCREENSHOT = 1 << 8;
-        /// Inside a scrolling container. Set by [`crate::elements`].
+        /// Inside a scrolling container. Set by [`crate::list`].
         const IN_LIST = 1 << 9;
-        /// The phone says that it scrolls left and right. With neither axis, the phone did not say.
+        /// It scrolls left and right. With neither axis, it is not known which way it scrolls.
         const SCROLLS_SIDEWAYS = 1 << 10;
         const SCROLLS_VERTICALLY = 1 << 11;
         /// The phone says that it can scroll further toward its start. With neither end, the phone did not say.
         const MORE_BEFORE = 1 << 12;
         const MORE_AFTER = 1 << 13;
+        /// More of it may be out of sight: it is partly covered, or touches its list's top or bottom edge.
+        const CUT = 1 << 14;
     }
 }
 
@@ -81,8 +83,11 @@ pub struct Element {
     /// An input's text, or the text shown under a description that differs from it.
     pub value: String,
     pub states: States,
-    /// The part that a finger can reach, in the phone's pixels. Empty where the tree gives no place.
+    /// The part that shows, in the phone's pixels. Empty where the tree gives no place.
     pub bounds: Rect,
+    /// The parts of `bounds` where something else takes a touch.
+    #[serde(skip)]
+    pub obstacles: Vec<Obstacle>,
     /// The developer's identifier, without its package.
     pub id: String,
     /// Identifiers of the nodes merged into it, such as the icon inside a clickable frame.
@@ -168,6 +173,9 @@ pub struct Screen {
     pub asleep: bool,
     /// In reading order.
     pub elements: Vec<Element>,
+    /// Words that another part of their window is taken to cover. They may show through it in a picture.
+    #[serde(skip)]
+    pub behind: Vec<Element>,
     /// Those that came since the previous read; a driver reports each once.
     pub events: Vec<Event>,
     pub unread: Unread,
@@ -178,6 +186,12 @@ impl Screen {
     /// Every element under a finger at `point`.
     pub fn under(&self, point: Point) -> impl Iterator<Item = &Element> {
         self.elements.iter().filter(move |element| element.bounds.contains(point))
+    }
+
+    /// The words that are taken to be covered at `point`, where a touch may reach them even so.
+    pub fn behind_at(&self, point: Point) -> impl Iterator<Item = &Element> {
+        let is_shielded = move |one: &Element| one.obstacles.iter().any(|shield| shield.area.contains(point));
+        self.behind.iter().filter(move |one| one.bounds.contains(point) && !is_shielded(one))
     }
 
     pub fn focused_input(&self) -> Option<&Element> {

@@ -1,8 +1,11 @@
-//! A window's shape: children in reading order, what is visible, and which row each node is in.
+//! A window as it shows: children in reading order, what is visible, and which row each node is in.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::{Node, Rect, Role, States, Window, occlusion::Covers};
+use crate::occlusion::{Covers, showing, uncovered};
+use crate::shape::{Shape, has_words, is_target, scrolls};
+use crate::stacking::{Exposure, Stack};
+use crate::{Obstacle, Rect, States, Taker, Window};
 
 /// More texts than this are a page's worth, not a row's.
 pub(crate) const MAX_ROW_TEXTS: usize = 12;
@@ -12,19 +15,16 @@ pub(crate) struct Place {
     pub children: Vec<usize>,
     /// Its bounds within the screen and its scrolling ancestors, less what covers it.
     pub visible: Rect,
-    /// It touches the top or bottom edge of its list, so more of it may be out of sight.
-    pub at_edge: bool,
-    pub in_list: bool,
+    pub obstacles: Vec<Obstacle>,
+    /// Where something in its own window covers a part of it or all, its [`Exposure::shields`].
+    pub behind: Option<Vec<Rect>>,
+    /// As [`States::CUT`].
+    pub is_cut: bool,
     pub path: u64,
-    /// One past its last descendant.
-    pub end: usize,
     /// How many visible nodes with words its subtree has.
     pub texts: usize,
     /// The nearest ancestor that is small enough to be a list row and says more than this node.
     pub row: Option<usize>,
-    parent: Option<usize>,
-    /// What its children are clipped to.
-    viewport: Rect,
     /// The box around what its subtree shows, which orders it among its siblings.
     content: Rect,
 }
@@ -42,21 +42,13 @@ pub(crate) fn hash_of(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-pub(crate) fn has_words(node: &Node) -> bool {
-    !node.text.trim().is_empty() || !node.description.trim().is_empty()
-}
-
-fn scrolls(node: &Node) -> bool {
-    node.states.contains(States::SCROLLABLE) || matches!(node.role, Role::List | Role::Web)
-}
-
 impl Outline {
-    pub fn new(window: &Window, screen: Rect, covers: &Covers) -> Self {
-        let mut outline =
-            Self { roots: Vec::new(), places: Vec::with_capacity(window.nodes.len()), worded: Vec::new() };
-        outline.descend(window, screen, covers);
-        outline.gather(&window.nodes);
-        outline.find_rows(&window.nodes, screen);
+    pub fn new(window: &Window, shape: &Shape<'_>, covers: &Covers) -> Self {
+        let places = Vec::with_capacity(window.nodes.len());
+        let mut outline = Self { roots: shape.roots.clone(), places, worded: Vec::new() };
+        outline.descend(window, shape, covers);
+        outline.gather(shape);
+        outline.find_rows(shape);
         outline
     }
 
@@ -66,53 +58,51 @@ impl Outline {
         &self.worded[first..first + self.places[index].texts]
     }
 
-    fn descend(&mut self, window: &Window, screen: Rect, covers: &Covers) {
-        let nodes = &window.nodes;
-        let mut ancestors: Vec<usize> = Vec::new();
-        for (index, node) in nodes.iter().enumerate() {
-            while ancestors.pop_if(|open| nodes[*open].depth >= node.depth).is_some() {}
-            let parent = ancestors.last().copied();
-            let (clip, above, in_list) = match parent {
-                Some(parent) => {
-                    let place = &self.places[parent];
-                    (place.viewport, place.path, place.in_list || scrolls(&nodes[parent]))
-                }
-                None => (screen, hash_of((&window.app, &window.name)), false),
-            };
-            let clipped = node.bounds.intersection(clip);
-            let visible = covers.reachable(clipped);
+    fn descend(&mut self, window: &Window, shape: &Shape<'_>, windows: &Covers) {
+        let stack = Stack::new(shape);
+        for (index, (node, branch)) in window.nodes.iter().zip(&shape.branches).enumerate() {
+            let above = branch.parent.map_or_else(|| hash_of((&window.app, &window.name)), |up| self.places[up].path);
+            let may_be_listed = has_words(node)
+                || is_target(node)
+                || scrolls(node)
+                || !node.hint.is_empty()
+                || node.role != crate::Role::Text
+                || node.states.intersects(States::CHECKABLE | States::SELECTED);
+            let Exposure { mut covers, mut obstacles, shields } =
+                if may_be_listed && !branch.area.is_empty() { stack.exposure(index) } else { Exposure::default() };
+            let is_behind = !covers.is_empty();
+            covers.extend(windows.over(branch.area));
+            let visible = if scrolls(node) { uncovered(branch.area, &covers) } else { showing(branch.area, &covers) };
+            obstacles.extend(covers.into_iter().map(|area| Obstacle { area, taker: Taker::Over }));
+            obstacles.retain(|obstacle| obstacle.area.overlaps(visible));
             let worded = !visible.is_empty() && has_words(node);
             if worded {
                 self.worded.push(index);
             }
             let shows = worded || (!visible.is_empty() && node.states.contains(States::CLICKABLE));
+            let is_at_edge = visible.top <= branch.clip.top || visible.bottom >= branch.clip.bottom;
             self.places.push(Place {
+                children: branch.children.clone(),
                 visible,
-                at_edge: in_list && (visible.top <= clip.top || visible.bottom >= clip.bottom || visible != clipped),
-                in_list,
+                obstacles,
+                behind: is_behind.then_some(shields),
+                is_cut: visible != branch.area || (branch.list.is_some() && is_at_edge),
                 path: hash_of((above, &node.class, &node.id)),
-                end: index + 1,
                 texts: usize::from(worded),
-                parent,
-                // Only scrolling clips: other parents are often reported smaller than their children.
-                viewport: if node.states.contains(States::SCROLLABLE) && !clipped.is_empty() { clipped } else { clip },
                 content: if shows { visible } else { Rect::default() },
-                ..Place::default()
+                row: None,
             });
-            parent.map_or(&mut self.roots, |parent| &mut self.places[parent].children).push(index);
-            ancestors.push(index);
         }
     }
 
-    fn gather(&mut self, nodes: &[Node]) {
-        for index in (0..nodes.len()).rev() {
+    fn gather(&mut self, shape: &Shape<'_>) {
+        for (index, branch) in shape.branches.iter().enumerate().rev() {
             let mut children = std::mem::take(&mut self.places[index].children);
             self.sort_for_reading(&mut children);
             self.places[index].children = children;
-            let Place { parent, end, texts, content, .. } = self.places[index];
-            if let Some(parent) = parent {
+            let Place { texts, content, .. } = self.places[index];
+            if let Some(parent) = branch.parent {
                 let parent = &mut self.places[parent];
-                parent.end = parent.end.max(end);
                 parent.texts += texts;
                 parent.content = parent.content.union(content);
             }
@@ -139,12 +129,13 @@ impl Outline {
         }
     }
 
-    fn find_rows(&mut self, nodes: &[Node], screen: Rect) {
-        for index in 0..nodes.len() {
-            let Some(parent) = self.places[index].parent else { continue };
+    fn find_rows(&mut self, shape: &Shape<'_>) {
+        for (index, branch) in shape.branches.iter().enumerate() {
+            let Some(parent) = branch.parent else { continue };
             let above = &self.places[parent];
-            let row_sized =
-                above.in_list && above.texts <= MAX_ROW_TEXTS && above.visible.height() <= screen.height() / 3;
+            let row_sized = shape.branches[parent].list.is_some()
+                && above.texts <= MAX_ROW_TEXTS
+                && above.visible.height() <= shape.screen.height() / 3;
             self.places[index].row = match row_sized {
                 true if above.texts > self.places[index].texts => Some(parent),
                 true => above.row,

@@ -42,6 +42,14 @@ struct Traits {
     bounds: Rect,
     role: Role,
     in_list: bool,
+    path: u64,
+    /// The texts of a list's row, which it loses as it scrolls out. `None` for any other element.
+    texts: Option<Vec<String>>,
+    is_cut: bool,
+    /// The rows before and after it that hang in the same place.
+    neighbours: [Option<usize>; 2],
+    /// The next row's title, for a row at the top that says less than it: what is left may be any row's summary.
+    stub_of: Option<u64>,
 }
 
 impl Traits {
@@ -74,9 +82,38 @@ impl Traits {
                 bounds: element.bounds,
                 role: element.role,
                 in_list,
+                path: element.path,
+                texts: (in_list && element.is_target() && (element.label.is_empty() || !element.parts.is_empty()))
+                    .then(|| element.parts.clone()),
+                is_cut: element.states.contains(States::CUT),
+                neighbours: [None; 2],
+                stub_of: None,
             }
         });
-        traits.collect()
+        let (mut traits, mut last_row): (Vec<Self>, HashMap<u64, usize>) = (traits.collect(), HashMap::new());
+        for index in 0..traits.len() {
+            if traits[index].texts.is_some()
+                && let Some(before) = last_row.insert(traits[index].path, index)
+            {
+                (traits[index].neighbours[0], traits[before].neighbours[1]) = (Some(before), Some(index));
+                let says_less = elements[before].parts.len() < elements[index].parts.len();
+                if says_less && traits[before].is_cut && traits[before].neighbours[0].is_none() {
+                    traits[before].stub_of = traits[index].title;
+                }
+            }
+        }
+        traits
+    }
+
+    /// Whether this row could be `whole` with some of its texts scrolled out.
+    fn is_part_of(&self, whole: &Self) -> bool {
+        let (Some(few), Some(many)) = (&self.texts, &whole.texts) else { return false };
+        let mut many = many.iter();
+        self.is_cut && few.iter().all(|text| many.any(|other| other == text))
+    }
+
+    fn remembered_as(&self) -> u64 {
+        self.stub_of.map_or(self.identity, |next| hash_of((self.identity, next)))
     }
 
     /// A row loses texts when it is cut off, and keeps its place and anchor when some change.
@@ -102,10 +139,23 @@ pub struct RefTable {
 }
 
 impl RefTable {
-    /// The ref of each of `elements`, which become the current screen.
-    pub fn assign(&mut self, elements: &[Element]) -> Vec<Ref> {
-        let now = Traits::of(elements);
+    /// The ref of each of `elements`, which become the current screen. A row that is half scrolled out gets
+    /// back the texts that it had.
+    pub fn assign(&mut self, elements: &mut [Element]) -> Vec<Ref> {
+        let mut now = Traits::of(elements);
+        let cut_rows = Pairs::cut_rows(&self.shown, &now);
+        let mut has_changed = false;
+        for &(old, new) in &cut_rows {
+            let whole = self.shown[old].texts.as_ref().filter(|texts| texts.len() > elements[new].parts.len());
+            if let Some(texts) = whole {
+                (elements[new].label, elements[new].parts, has_changed) = (texts.join(", "), texts.clone(), true);
+            }
+        }
+        if has_changed {
+            now = Traits::of(elements);
+        }
         let mut pairs = Pairs::new(&self.shown, &now);
+        cut_rows.into_iter().for_each(|(old, new)| pairs.pair(old, new));
         pairs.unique(|it| Some(it.identity), |_, _| true);
         pairs.unique(|it| Some(hash_of((it.identity, it.bounds))), |_, _| true);
         pairs.repeats_in_order();
@@ -137,7 +187,10 @@ impl RefTable {
         let repeated = repeated_identities(&now);
         for (traits, old) in now.iter().zip(old_of_new) {
             let kept = old.map(|old| self.refs[old]);
-            let returned = || self.recall(traits.identity).filter(|_| !repeated.contains(&traits.identity));
+            let returned = || {
+                let known = self.recall(traits.remembered_as()).or_else(|| self.recall(traits.identity));
+                known.filter(|_| !repeated.contains(&traits.identity))
+            };
             refs.push(kept.or_else(returned).unwrap_or_else(|| {
                 self.last += 1;
                 Ref(self.last)
@@ -163,7 +216,7 @@ impl RefTable {
                 && (traits.title.is_some() || !traits.row.is_empty())
                 && !repeated.contains(&traits.identity)
             {
-                self.out_of_sight[0].insert(traits.identity, reference);
+                self.out_of_sight[0].insert(traits.remembered_as(), reference);
             }
         }
     }
@@ -188,6 +241,25 @@ impl<'a> Pairs<'a> {
         Self { old, new, old_of_new: vec![None; new.len()], old_taken: vec![false; old.len()], count: 0 }
     }
 
+    /// Rows that one of the screens cuts off, each known by the whole row next to it.
+    fn cut_rows(old: &'a [Traits], new: &'a [Traits]) -> Vec<(usize, usize)> {
+        let mut sure = Self::new(old, new);
+        sure.unique(|it| it.texts.as_ref().filter(|texts| !texts.is_empty()).map(|_| it.name), |_, _| true);
+        let mut found = Self::new(old, new);
+        let matched =
+            sure.old_of_new.iter().enumerate().filter_map(|(now, before)| Some((&old[(*before)?], &new[now])));
+        for (before, now) in matched {
+            for (was, is) in before.neighbours.into_iter().zip(now.neighbours).filter_map(|(was, is)| was.zip(is)) {
+                let is_free = !found.old_taken[was] && found.old_of_new[is].is_none();
+                let is_unclaimed = sure.old_of_new[is].map_or(!sure.old_taken[was], |claimed| claimed == was);
+                if is_free && is_unclaimed && (new[is].is_part_of(&old[was]) || old[was].is_part_of(&new[is])) {
+                    found.pair(was, is);
+                }
+            }
+        }
+        found.old_of_new.into_iter().enumerate().filter_map(|(now, before)| Some((before?, now))).collect()
+    }
+
     /// The unpaired old and new elements of each key.
     fn groups(&self, key: impl Fn(&Traits) -> Option<u64>) -> Vec<(Vec<usize>, Vec<usize>)> {
         if self.count == self.old.len() || self.count == self.new.len() {
@@ -209,6 +281,9 @@ impl<'a> Pairs<'a> {
     }
 
     fn pair(&mut self, old: usize, new: usize) {
+        if self.old[old].stub_of.zip(self.new[new].stub_of).is_some_and(|(before, now)| before != now) {
+            return;
+        }
         self.old_of_new[new] = Some(old);
         self.old_taken[old] = true;
         self.count += 1;

@@ -52,7 +52,7 @@ fn is_labelled(node: &Node) -> bool {
 }
 
 fn sparse_areas(screen: Rect, window: &Window) -> impl Iterator<Item = Rect> {
-    let visible = move |node: &Node| node.bounds.intersection(screen);
+    let visible = move |node: &Node| node.bounds.finite().intersection(screen);
     let labelled: Vec<Rect> = window.nodes.iter().filter(|node| is_labelled(node)).map(visible).collect();
     let whole = window.nodes.first().map(visible).filter(|root| labelled.len() < 3 && root.area() >= screen.area() / 6);
     let candidates = window.nodes.iter().enumerate().filter(move |&(at, node)| {

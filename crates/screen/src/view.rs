@@ -48,8 +48,8 @@ impl View {
         let lines = screen.elements.iter().zip(refs).map(|(element, &reference)| {
             let anonymous = element.label.is_empty() || twins[&(element.role, element.label.as_str())] > 1;
             let placed = !element.bounds.is_empty();
-            let position =
-                (placed && (options.positions || anonymous)).then(|| space.to_agent(element.bounds.center()));
+            let point = || space.to_agent(if element.is_target() { element.point() } else { element.bounds.center() });
+            let position = (placed && (options.positions || anonymous)).then(point);
             Line { reference, text: element_text(element, position, options.whole_labels) }
         });
         let ocr = screen.ocr.iter().map(|line| {

@@ -1,7 +1,7 @@
 //! From a host's tree to a screen.
 
 use phonegate_driver::Result;
-use phonegate_screen::{App, Rect, Screen, Size, Unread, Window, elements};
+use phonegate_screen::{App, Listing, Rect, Screen, Size, Unread, Window, list};
 use serde::Deserialize;
 
 use super::node::SentNode;
@@ -123,8 +123,10 @@ impl Tree {
             }
         };
         let windows: Vec<Window> = self.windows.into_iter().map(window).collect();
+        let Listing { elements, behind } = list(size, &windows)?;
         Ok(Screen {
-            elements: elements(size, &windows)?,
+            elements,
+            behind,
             unread: Unread { partial, ..Unread::of(size, &windows, &app.id) },
             app,
             page: page.into(),

@@ -20,7 +20,7 @@ impl AndroidDevice {
         if field.role == Role::Input && field.states.contains(States::FOCUSED) {
             return Ok(Some(field.clone()));
         }
-        self.play(&Gesture::tap(field.bounds.center()), cancelled).await?;
+        self.play(&Gesture::tap(field.point()), cancelled).await?;
         // The tap may open a search page with a field of its own.
         // Fields without names look alike, so the tapped one must not still be there without the focus.
         let is_passed_over = |now: &Element| {

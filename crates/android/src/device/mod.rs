@@ -18,8 +18,8 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use phonegate_driver::{
-    Acted, Check, Device, Error, FileEntry, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result,
-    Settle, Settled, Steering, Unlocking, VideoFeed, Vitals,
+    Acted, Check, Device, Error, FileEntry, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled,
+    Steering, Unlocking, VideoFeed, Vitals,
 };
 use phonegate_screen::{App, Rect, Screen};
 use tokio::sync::{OnceCell, mpsc};
@@ -140,7 +140,7 @@ impl AndroidDevice {
 
 #[async_trait]
 impl Device for AndroidDevice {
-    async fn read(&self, _freshness: Freshness) -> Result<Screen> {
+    async fn read(&self) -> Result<Screen> {
         Ok(self.with_events(self.look().await?))
     }
 

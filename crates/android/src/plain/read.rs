@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use phonegate_adb::Limits;
 use phonegate_driver::{Error, Result, trail};
-use phonegate_screen::{App, MAX_TREE_BYTES, Screen, Unread, Window, elements};
+use phonegate_screen::{App, Listing, MAX_TREE_BYTES, Screen, Unread, Window, list};
 
 use super::windows::{self, WindowState};
 use crate::{capture, dump::Dump, phone::Phone, setup, util::random_name};
@@ -90,8 +90,11 @@ fn compose(dump: Dump, state: &WindowState) -> Result<Screen> {
         package => package.to_owned(),
     };
     let page = front.filter(|window| window.package == package).map_or("", |window| window.page());
-    let mut windows = vec![Window { region: state.covers(), ..Window::default() }];
+    let root = dump.windows.iter().find(|window| window.app == package).and_then(|window| window.nodes.first());
+    let region = state.covers_of_dump(&package, root.map(|root| root.bounds).unwrap_or_default());
+    let mut windows = vec![Window { region, ..Window::default() }];
     windows.extend(dump.windows.into_iter().map(|window| Window { name: page.into(), ..window }));
+    let Listing { elements, behind } = list(state.size, &windows)?;
     Ok(Screen {
         unread: Unread::of(state.size, &windows, &package),
         beneath: state.beneath(&package).map(|package| App::new(package, "")),
@@ -102,7 +105,8 @@ fn compose(dump: Dump, state: &WindowState) -> Result<Screen> {
         keyboard: state.keyboard(),
         locked: state.locked,
         asleep: state.asleep,
-        elements: elements(state.size, &windows)?,
+        elements,
+        behind,
         ..Screen::default()
     })
 }

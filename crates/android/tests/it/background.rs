@@ -106,8 +106,7 @@ async fn a_lost_display_is_replaced_and_no_input_falls_to_the_persons_screen() {
     rig.phone.set_fault(Fault::ScrcpyKilled, true);
     rig.phone.set_fault(Fault::HostKilled, true);
     let _ = rig.send(Action::Tap { at: seven, long_press: false }).await;
-    let is_back =
-        async || rig.device.read(phonegate_driver::Freshness::Now).await.is_ok_and(|now| now.app.name == "Calculator");
+    let is_back = async || rig.device.read().await.is_ok_and(|now| now.app.name == "Calculator");
     eventually("the app shows again", is_back).await;
     let second = rig.phone.hidden_display().unwrap();
     assert!(second.display() != first.display() && second.front() == AppId::Calculator);

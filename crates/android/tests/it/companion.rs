@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Action, Error, Freshness, Health, Key, Provider};
+use phonegate_driver::{Action, Error, Health, Key, Provider};
 use phonegate_practice::{AppId, Fault};
 
 use crate::rig::{Path, Rig, element, phone};
@@ -122,7 +122,7 @@ async fn a_killed_host_is_started_again_and_a_tap_that_it_may_have_played_is_not
 #[tokio::test]
 async fn a_slot_that_another_tool_holds_needs_the_app_host() {
     let rig = Rig::ready(Path::ShellHost, phone(34, &[Fault::SlotHeld])).await.start(Path::ShellHost).await;
-    let outcome = rig.device.read(Freshness::Now).await;
+    let outcome = rig.device.read().await;
     assert!(matches!(&outcome, Err(Error::NeedsSetup(step)) if step.id == "ui_automation_held"), "{outcome:?}");
     rig.accept("companion_install").await.unwrap();
     assert!(!rig.look().await.elements.is_empty());
@@ -144,7 +144,7 @@ async fn an_unplugged_phone_is_offline_and_gets_its_host_back() {
     let rig = Rig::working(Path::Both).await;
     rig.look().await;
     rig.phone.set_fault(Fault::Unplugged, true);
-    let outcome = rig.device.read(Freshness::Unchanged).await;
+    let outcome = rig.device.read().await;
     assert!(matches!(outcome, Err(Error::Offline(_))), "{outcome:?}");
     rig.phone.set_fault(Fault::Unplugged, false);
     rig.look().await;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use phonegate_adb::Launcher;
 use phonegate_android::{AndroidProvider, Config};
-use phonegate_driver::{Action, DeviceState, Error, Freshness, Health, Key, Provider};
+use phonegate_driver::{Action, DeviceState, Error, Health, Key, Provider};
 use phonegate_practice::{AdbServer, AndroidPhone, AppId, Fault, Latency};
 
 use crate::rig::{Bench, DEADLINE, ID, Rig, eventually, phone};
@@ -86,7 +86,7 @@ async fn a_phone_unplugged_during_a_call_fails_it_honestly_and_comes_back() {
     };
     let forever = Duration::from_secs(600);
     rig.phone.set_latency(Latency { dump: forever, input: forever, ..Latency::ZERO });
-    let (read, ()) = tokio::join!(rig.device.read(Freshness::Now), unplug_during("uiautomator"));
+    let (read, ()) = tokio::join!(rig.device.read(), unplug_during("uiautomator"));
     assert!(matches!(read, Err(Error::Offline(_))), "{read:?}");
     assert!(matches!(rig.send(Action::Key(Key::Home)).await, Err(Error::Offline(_))));
 
@@ -105,7 +105,7 @@ async fn the_device_outlives_a_restarted_adb_server() {
     let Rig { phone, agent, provider: _provider, bench, .. } = Rig::plain(&[]).await;
     let address = bench.server.address();
     bench.server.stop().await;
-    let outcome = agent.0.read(Freshness::Now).await;
+    let outcome = agent.0.read().await;
     assert!(matches!(&outcome, Err(Error::NeedsSetup(step)) if step.id == "adb_server"), "{outcome:?}");
     // The other phone now has the transport id that ours had.
     let other = other_phone(&[]);

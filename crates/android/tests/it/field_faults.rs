@@ -1,6 +1,6 @@
 //! Output and text that broke other phone tools, on the plain path.
 
-use phonegate_driver::{Action, Error, Freshness, Health, Key, Provider};
+use phonegate_driver::{Action, Error, Health, Key, Provider};
 use phonegate_practice::{AppId, Fault, Input};
 use phonegate_screen::Size;
 
@@ -33,7 +33,7 @@ async fn a_failed_dump_is_tried_twice_and_quoted_and_never_an_older_one() {
         rig.look().await;
         rig.phone.clear_log();
         rig.phone.set_fault(fault, true);
-        let error = rig.device.read(Freshness::Unchanged).await.unwrap_err();
+        let error = rig.device.read().await.unwrap_err();
         assert!(matches!(&error, Error::Failed(message) if message.contains(words)), "{error:?}");
         assert_eq!(rig.runs_of("uiautomator"), 2);
     }
@@ -122,7 +122,7 @@ async fn refused_input_and_a_held_slot_name_their_step() {
     let rig = Rig::plain(&[Fault::InputDenied, Fault::SlotHeld]).await;
     let outcome = rig.send(Action::Key(Key::Home)).await;
     assert!(matches!(&outcome, Err(Error::NeedsSetup(step)) if step.id == "allow_input"), "{outcome:?}");
-    let outcome = rig.device.read(Freshness::Now).await;
+    let outcome = rig.device.read().await;
     assert!(matches!(&outcome, Err(Error::NeedsSetup(step)) if step.id == "ui_automation_held"), "{outcome:?}");
     let checks = rig.provider.checkup(Some(ID)).await;
     for id in ["input", "uiautomator"] {

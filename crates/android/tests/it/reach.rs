@@ -4,7 +4,7 @@
 use std::fs;
 
 use phonegate_android::{AndroidProvider, Config, Network};
-use phonegate_driver::{DeviceState, Error, Freshness, Health, Provider, Wishes};
+use phonegate_driver::{DeviceState, Error, Health, Provider, Wishes};
 use phonegate_practice::{AdbServer, AndroidPhone, AppId, Fault};
 
 use crate::rig::{Agent, Bench, DEADLINE, ID, Path, Rig, eventually, phone};
@@ -64,7 +64,7 @@ async fn a_phone_paused_at_work_is_put_back_and_then_left_alone() {
     eventually("the pause holds", async || rig.provider.open(ID).await.is_err()).await;
     assert_eq!(services(), None);
     rig.phone.clear_log();
-    assert!(rig.device.read(Freshness::Now).await.is_err() && rig.device.vitals().await.is_err());
+    assert!(rig.device.read().await.is_err() && rig.device.vitals().await.is_err());
     assert_eq!(rig.phone.services(), Vec::<String>::new());
 }
 

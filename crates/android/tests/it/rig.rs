@@ -4,7 +4,7 @@ use std::{ops::Deref, sync::Arc, time::Duration};
 
 use phonegate_adb::Address;
 use phonegate_android::{AndroidProvider, Config};
-use phonegate_driver::{Acted, Action, Check, Device, Freshness, Permit, Provider, Result, Settle, Typing};
+use phonegate_driver::{Acted, Action, Check, Device, Permit, Provider, Result, Settle, Typing};
 use phonegate_practice::{AdbServer, AndroidPhone, AppId, Fault, SCRCPY_SERVER, android::package_of};
 use phonegate_screen::{Element, Screen};
 use tempfile::TempDir;
@@ -61,7 +61,7 @@ pub struct Agent(pub Arc<dyn Device>);
 
 impl Agent {
     pub async fn look(&self) -> Screen {
-        self.0.read(Freshness::Now).await.unwrap()
+        self.0.read().await.unwrap()
     }
 
     pub async fn send(&self, action: Action) -> Result<Acted> {

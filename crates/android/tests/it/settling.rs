@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Freshness, Settle};
+use phonegate_driver::Settle;
 use phonegate_practice::{
     AppId, Fault, Latency,
     model::{Notification, Pace},
@@ -63,7 +63,7 @@ async fn a_change_without_an_event_is_in_the_next_read() {
     let events = rig.phone.handset().with(|model| model.event_count());
     for taps in 1..=3 {
         rig.phone.edit(|model| model.apps.benchmark.taps = taps);
-        let screen = rig.device.read(Freshness::Unchanged).await.unwrap();
+        let screen = rig.device.read().await.unwrap();
         assert_eq!(element(&screen, "counter").label, format!("Tapped {taps} times"));
     }
     assert_eq!(rig.phone.handset().with(|model| model.event_count()), events);
@@ -126,5 +126,5 @@ async fn toasts_and_notifications_are_told_once() {
     })
     .await;
     assert_eq!(told, [(EventKind::Toast, "Added".into()), (EventKind::Notification, "Courier: Outside".into())]);
-    assert_eq!(rig.device.read(Freshness::Unchanged).await.unwrap().events, []);
+    assert_eq!(rig.device.read().await.unwrap().events, []);
 }

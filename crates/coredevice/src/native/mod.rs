@@ -17,8 +17,8 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use phonegate_apple::{Link, Tunnel};
 use phonegate_driver::{
-    Acted, Action, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled,
-    Steering, Unlocking, VideoFeed, Vitals, trail,
+    Acted, Action, Device, Error, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled, Steering,
+    Unlocking, VideoFeed, Vitals, trail,
 };
 use phonegate_screen::Screen;
 use tokio::time::{Instant, timeout};
@@ -166,7 +166,7 @@ fn named_display(displays: &Displays) -> Option<&str> {
 
 #[async_trait]
 impl Device for NativeDevice {
-    async fn read(&self, _freshness: Freshness) -> Result<Screen> {
+    async fn read(&self) -> Result<Screen> {
         Ok(self.reader.announce(self.peek().await?))
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Device, Freshness, Result, Settle, Settled};
+use phonegate_driver::{Device, Result, Settle, Settled};
 use phonegate_media::LivePicture;
 use phonegate_screen::Screen;
 use tokio::time::{Instant, sleep_until, timeout_at};
@@ -40,7 +40,7 @@ impl NativeDevice {
             if let Some(moved) = moved {
                 self.reader.note_stillness(moved);
             }
-            let mut screen = self.read(Freshness::Now).await?;
+            let mut screen = self.read().await?;
             // A banner whose app has no id is in every read's events.
             screen.events.retain(|event| !events.contains(event));
             events.append(&mut screen.events);
@@ -61,7 +61,7 @@ impl NativeDevice {
             async move { screenshots.take(None).await }
         });
         let settle = Settle { limit: limit.saturating_duration_since(Instant::now()), ..settle };
-        let mut settled = pictures.watch().settle(settle, last_input, || self.read(Freshness::Now)).await?;
+        let mut settled = pictures.watch().settle(settle, last_input, || self.read()).await?;
         settled.screen.events.retain(|event| !events.contains(event));
         settled.screen.events.splice(..0, events);
         Ok(settled)

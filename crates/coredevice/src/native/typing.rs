@@ -132,17 +132,17 @@ impl NativeDevice {
             return Ok(false);
         }
         let mut matches = screen.elements.iter().filter(|element| is_same_field(element, field));
-        let bounds = match (matches.next(), matches.next()) {
-            (Some(moved), None) if !moved.bounds.is_empty() => moved.bounds,
-            _ => field.bounds,
+        let placed = match (matches.next(), matches.next()) {
+            (Some(moved), None) if !moved.bounds.is_empty() => moved,
+            _ => field,
         };
         if cancelled.is_cancelled() {
             return Err(Error::Cancelled);
         }
-        if bounds.is_empty() {
+        if placed.bounds.is_empty() {
             return Err(Error::NotFound("the field's place on the screen is not known. Tap it first".into()));
         }
-        self.play(grip, &Path::tap(bounds.center(), false), cancelled).await?;
+        self.play(grip, &Path::tap(placed.point(), false), cancelled).await?;
         let deadline = Instant::now() + self.phone.patience(READ_BACK);
         loop {
             let is_last = Instant::now() >= deadline;

@@ -6,7 +6,7 @@ use phonegate_driver::Result;
 use phonegate_dtx::archive::Frame;
 use phonegate_dtx::remote_ax::{Item, Tree};
 use phonegate_dtx::traits::{SPACER, STATUS_BAR, WEB_CONTENT};
-use phonegate_screen::{App, Node, Rect, Role, Screen, States, Unread, Window};
+use phonegate_screen::{App, Listing, Node, Rect, Role, Screen, States, Unread, Window};
 
 use super::Display;
 use super::roles::{self, TAB_ROLE, kind};
@@ -46,18 +46,27 @@ pub fn lay_out(sighting: Sighting<'_>, display: Display, over: Vec<Window>) -> R
     windows.push(window("tabs", tab_bar(&tabs, display).into_iter().collect(), tab_nodes));
     windows.push(window(title.map_or("", |(bar, _)| &bar.identifier), Vec::new(), nodes(&placed)));
 
-    let mut elements = phonegate_screen::elements(display.size, &windows)?;
+    let Listing { mut elements, behind } = phonegate_screen::list(display.size, &windows)?;
     // Tabs lie above the page, and are read after it.
     elements.sort_by_key(|element| element.role == Role::Tab && tabs.iter().any(|(_, at)| at.encloses(element.bounds)));
-    // The tree is mostly flat. A swipe across the page would start on the keyboard, and type there.
-    let lists = keyboard.is_none() && !elements.iter().any(|element| element.states.contains(States::SCROLLABLE));
+    // The tree is mostly flat.
+    let lists = !elements.iter().any(|element| element.states.contains(States::SCROLLABLE));
     let unread = Unread { lists, ..Unread::of(display.size, &windows, &app.id) };
-    Ok(Screen { app, beneath, size: display.size, keyboard: keyboard.is_some(), elements, unread, ..Screen::default() })
+    Ok(Screen {
+        app,
+        beneath,
+        size: display.size,
+        keyboard: keyboard.is_some(),
+        elements,
+        behind,
+        unread,
+        ..Screen::default()
+    })
 }
 
 pub(super) fn pixels(frame: Frame, scale: f64) -> Rect {
     let edge = |points: f64| (points * scale).round() as i32;
-    Rect::new(edge(frame.x), edge(frame.y), edge(frame.x + frame.width), edge(frame.y + frame.height))
+    Rect::new(edge(frame.x), edge(frame.y), edge(frame.x + frame.width), edge(frame.y + frame.height)).finite()
 }
 
 pub(super) fn nodes(placed: &[Placed]) -> Vec<Node> {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use phonegate_driver::{Error, Freshness, Notification, Result, trail};
+use phonegate_driver::{Error, Notification, Result, trail};
 use phonegate_dtx::inspector::Inspector;
 use phonegate_dtx::remote_ax::RemoteAx;
 use phonegate_screen::{Screen, Size};
@@ -119,7 +119,7 @@ impl Reader {
     }
 
     /// The phone does not report every change, so no read is ever taken as unchanged.
-    pub async fn read(&self, display: Display, _freshness: Freshness) -> Result<Screen> {
+    pub async fn read(&self, display: Display) -> Result<Screen> {
         Ok(self.announce(self.peek(display).await?))
     }
 

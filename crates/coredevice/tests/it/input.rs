@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use idevice::core_device::{TOUCHSCREEN_STATE_CONTACT, TOUCHSCREEN_STATE_RELEASE, build_touchscreen_report};
 use phonegate_apple::{Xpc, xpc};
-use phonegate_driver::{Action, Device, Drag, Error, Freshness, Key, Pin, Steering, TouchPhase, Unlocking};
+use phonegate_driver::{Action, Device, Drag, Error, Key, Pin, Steering, TouchPhase, Unlocking};
 use phonegate_media::VideoDecoder;
 use phonegate_practice::model::LockStyle;
 use phonegate_practice_iphone::{self as practice, AppId, Config, Fault, Input, Pace};
@@ -69,7 +69,7 @@ async fn no_finger_stays_down_and_dropped_connections_are_dialled_again() {
         rig.phone.drop_connections(service);
         rig.until(|phone| phone.connections(service) == 0).await;
     }
-    rig.device.read(Freshness::Now).await.unwrap();
+    rig.device.read().await.unwrap();
     rig.act(rig.tap("Map")).await.unwrap();
     rig.until(|phone| phone.front() == AppId::Map).await;
 
@@ -129,7 +129,7 @@ async fn taps_land_on_a_turned_iphone_and_ipad() {
         let (rig, at) = (native(config).await, Point::new(40, 30));
         for rotation in 0..4 {
             rig.phone.edit(|model| model.rotation = rotation);
-            let (screen, upright) = (rig.device.read(Freshness::Now).await.unwrap(), rig.phone.scene().screen);
+            let (screen, upright) = (rig.device.read().await.unwrap(), rig.phone.scene().screen);
             assert_eq!(screen.size, Size::new(upright.width() as u32, upright.height() as u32));
             assert_eq!(screen.rotation, rotation);
             rig.phone.clear_log();
@@ -150,7 +150,7 @@ async fn a_fold_is_followed_and_input_that_shows_nothing_is_uncertain() {
     let mut feed = rig.device.video().await.unwrap();
     rig.phone.unfold(true);
     soon(async { while feed.next().await.is_some() {} }).await;
-    assert_eq!(rig.device.read(Freshness::Now).await.unwrap().size, Size::new(2007, 2853));
+    assert_eq!(rig.device.read().await.unwrap().size, Size::new(2007, 2853));
     assert_eq!(rig.device.screenshot().await.unwrap().bytes[..], rig.phone.screenshot().await[..]);
 
     rig.phone.set_fault(Fault::InnerDisplayDeaf, true);
@@ -173,7 +173,7 @@ async fn a_fold_is_followed_and_input_that_shows_nothing_is_uncertain() {
     assert!(matches!(rig.act(rig.tap("Calculator")).await, Ok(_) | Err(Error::Uncertain(_))));
     rig.until(|phone| phone.front() == AppId::Calculator).await;
     rig.phone.unfold(false);
-    rig.device.read(Freshness::Now).await.unwrap();
+    rig.device.read().await.unwrap();
     soon(async { while rig.act(Action::Key(Key::Home)).await == Ok(Default::default()) {} }).await;
     rig.until(|phone| phone.front() == AppId::Launcher).await;
     assert_eq!(rig.phone.streamed_displays(), [1]);
@@ -188,7 +188,7 @@ async fn unlocking_makes_one_attempt_and_types_into_no_app() {
         rig.device.wake().await.unwrap();
         assert_eq!(rig.phone.inputs(), []);
         rig.phone.lock_with(passcode);
-        let screen = rig.device.read(Freshness::Now).await.unwrap();
+        let screen = rig.device.read().await.unwrap();
         assert!(screen.locked && screen.asleep);
         rig
     };

@@ -1,6 +1,6 @@
 //! Typing by paste and by keys.
 
-use phonegate_driver::{Acted, Action, Device, Error, Freshness, Result, Steering, Typing};
+use phonegate_driver::{Acted, Action, Device, Error, Result, Steering, Typing};
 use phonegate_practice::model::{FieldKind, Notification};
 use phonegate_practice_iphone::{AppId, Config, Fault, Input, Key, PasteboardItem};
 use phonegate_screen::Element;
@@ -23,7 +23,7 @@ async fn with_fields(config: Config) -> Rig {
 
 impl Rig {
     async fn field(&self, id: &str) -> Option<Element> {
-        let screen = self.device.read(Freshness::Now).await.unwrap();
+        let screen = self.device.read().await.unwrap();
         let field = screen.elements.iter().find(|element| element.id == id);
         Some(field.unwrap_or_else(|| panic!("{id} is not among {:?}", screen.elements)).clone())
     }
@@ -124,7 +124,7 @@ async fn text_that_does_not_land_is_reported_and_never_submitted() {
         let rig = with_fields(with(&[])).await;
         rig.phone.edit(|model| model.focus_field("ordinary"));
         let service = "com.apple.accessibility.axAuditDaemon.remoteAXService";
-        rig.device.read(Freshness::Now).await.unwrap();
+        rig.device.read().await.unwrap();
         rig.phone.withhold(service, true);
         rig.phone.drop_connections(service);
         rig.until(|phone| phone.connections(service) == 0).await;
@@ -192,7 +192,7 @@ async fn a_banner_that_comes_before_typing_is_told_by_the_read_after_it() {
     rig.device.start_video().await.unwrap();
     rig.phone.edit(|model| model.notify(Notification::new(AppId::Messages, "Ana", "Lunch?")));
     rig.act(Action::Type(Typing { text: "1234".into(), field, append: true, submit: false })).await.unwrap();
-    let events = rig.device.read(Freshness::Now).await.unwrap().events;
+    let events = rig.device.read().await.unwrap().events;
     assert!(matches!(&events[..], [event] if event.text.ends_with("Lunch?")), "{events:?}");
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phonegate_coredevice::MEDIA_IN_USE;
-use phonegate_driver::{Action, Codec, Device, Error, Freshness, PictureFormat, Settle};
+use phonegate_driver::{Action, Codec, Device, Error, PictureFormat, Settle};
 use phonegate_media::{Bitmap, VideoDecoder};
 use phonegate_practice_iphone::{AppId, Config, Fault};
 
@@ -59,7 +59,7 @@ async fn hevc_comes_without_its_trailer_and_decodes() {
 async fn an_unused_stream_stops_and_a_silent_one_is_replaced() {
     let _clock = steady();
     let rig = native(with(&[])).await;
-    rig.device.read(Freshness::Now).await.unwrap();
+    rig.device.read().await.unwrap();
     assert!(rig.phone.streamed_displays().is_empty());
 
     let mut feed = rig.device.video().await.unwrap();
@@ -150,7 +150,7 @@ async fn without_a_helper_an_older_phone_is_seen_and_launches_apps() {
     assert!(soon(feed.next()).await.unwrap().key);
 
     rig.phone.lock();
-    assert!(rig.device.read(Freshness::Now).await.unwrap().locked);
+    assert!(rig.device.read().await.unwrap().locked);
     assert_eq!(rig.device.wake().await, Err(Error::Locked));
 }
 
@@ -170,7 +170,7 @@ async fn a_display_whose_own_id_is_refused_is_streamed_by_another() {
 async fn a_picture_is_of_the_last_reads_window_until_another_app_comes() {
     async fn check<D: Device>(rig: Rig<D>) {
         assert_eq!(rig.device.window_changed().await, Ok(true));
-        rig.device.read(Freshness::Now).await.unwrap();
+        rig.device.read().await.unwrap();
         rig.device.screenshot().await.unwrap();
         assert_eq!(rig.device.window_changed().await, Ok(false));
         rig.phone.open(AppId::Bank);

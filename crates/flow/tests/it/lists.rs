@@ -50,7 +50,7 @@ proptest! {
             let moved = transcript.add(at(gone));
             prop_assert!(moved == (gone > before) || gone - before <= 6);
         }
-        prop_assert_eq!(transcript.take(), (texts(&rows), false));
+        prop_assert_eq!(transcript.take(usize::MAX), (texts(&rows), false));
     }
 }
 
@@ -65,7 +65,8 @@ fn bars_that_stay_put_are_told_once() {
     for offset in [1100, 2200, 3300, 3400] {
         transcript.add(with_bars(offset));
     }
-    let (bars, rest): (Vec<_>, Vec<_>) = transcript.take().0.into_iter().partition(|line| !line.starts_with("Row"));
+    let (bars, rest): (Vec<_>, Vec<_>) =
+        transcript.take(usize::MAX).0.into_iter().partition(|line| !line.starts_with("Row"));
     assert_eq!((bars, rest), (vec!["Head".into(), "Foot".into()], texts(&rows)));
 }
 
@@ -80,6 +81,6 @@ fn a_jump_past_the_overlap_and_a_screenful_of_twins_are_owned_up_to() {
     for offset in [900, 1000] {
         let mut transcript = Transcript::new(page(&twins, 0));
         transcript.add(page(&twins, offset));
-        assert!(transcript.take().1);
+        assert!(transcript.take(usize::MAX).1);
     }
 }

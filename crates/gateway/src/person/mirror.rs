@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phonegate_driver::{Error, Freshness, Picture, VideoFeed, VideoPacket};
+use phonegate_driver::{Error, Picture, VideoFeed, VideoPacket};
 use phonegate_media::VideoDecoder;
 use phonegate_screen::ViewOptions;
 use serde::Serialize;
@@ -66,7 +66,7 @@ impl Gateway {
     /// The elements as an agent would get them now.
     pub async fn elements(&self, device: &str) -> Result<Vec<ElementView>, Refusal> {
         let phone = self.phone(device)?;
-        let look = Look::Read(Freshness::Unchanged);
+        let look = Look::Read;
         let sight = match self.0.tasks.on(&phone) {
             Some(task) => self.0.see(&task, look, Ocr::WhereNeeded).await,
             None => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use phonegate_driver::{Error, Freshness, Picture, VideoFeed};
+use phonegate_driver::{Error, Picture, VideoFeed};
 use phonegate_media::{Gate, GateLimits, Passed, Recorder};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -161,7 +161,7 @@ async fn follow_video(
                     let (shared, task) = (shared.clone(), task.clone());
                     reading.spawn(async move {
                         let began = Instant::now();
-                        let _ = shared.see(&task, Look::Read(Freshness::Now), Ocr::Never).await;
+                        let _ = shared.see(&task, Look::Read, Ocr::Never).await;
                         began.elapsed()
                     });
                 }

@@ -74,6 +74,8 @@ pub(crate) struct Observe {
     pub screenshot: bool,
     pub ocr: bool,
     pub positions: bool,
+    /// The lines that come before `from_line`.
+    pub skipped: usize,
     pub wait: Duration,
     pub save: Option<String>,
 }
@@ -206,6 +208,7 @@ impl Request {
                 screenshot: arguments.flag("screenshot")?,
                 ocr: arguments.flag("ocr")?,
                 positions: arguments.flag("positions")?,
+                skipped: (arguments.number("from_line", 0.0..=1e9)?.unwrap_or(0.0) as usize).saturating_sub(1),
                 wait: arguments.millis("wait_ms", 30_000)?.unwrap_or_default(),
                 save: arguments.file_name("save")?,
             }),

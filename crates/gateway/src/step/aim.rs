@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use phonegate_driver::{Action, Drag, InstalledApp, Pinch, Typing};
-use phonegate_screen::{AgentSpace, Element, Point, Rect, Ref, Role, Screen, States};
+use phonegate_screen::{AgentSpace, Element, Point, Rect, Ref, Role, States, Taker};
 
-use crate::request::{Act, Direction, Spot};
+use super::stroke::{check_clear_of_keyboard, page, stroke};
+use crate::request::{Act, Spot};
 use crate::sight::Sight;
 use crate::{Reply, Status};
 
@@ -30,19 +31,23 @@ pub(super) fn aim(act: &Act, sight: &Sight) -> Result<Aim, Reply> {
         }
         Act::Swipe { from, to, duration } => {
             let (from, to) = (place(from)?, place(to)?);
+            check_clear_of_keyboard(from, to, &sight.raw)?;
             (Action::Swipe { from, to, duration: *duration }, vec![from, to])
         }
         Act::Scroll { direction, within, duration } => {
-            let area = within.map(|within| sight.element(within)).transpose()?.map(|element| element.bounds);
-            let (from, to) =
-                stroke(*direction, area.unwrap_or_else(|| swipe_area(&sight.shown.screen)), sight.raw.size.rect());
+            let within = within.map(|within| sight.element(within)).transpose()?;
+            let (from, to) = stroke(*direction, within, &sight.shown.screen)?;
             (Action::Swipe { from, to, duration: *duration }, vec![from, to])
         }
         Act::Drag { from, via, to, hold, duration } => {
             let drag = Drag {
                 from: place(from)?,
                 via: via.iter().map(place).collect::<Result<_, _>>()?,
-                to: place(to)?,
+                // What is dropped is not a tap, and others inside the place do not take it.
+                to: match to {
+                    Spot::Ref(reference) => sight.element(*reference)?.point(),
+                    Spot::Point(_) => place(to)?,
+                },
                 hold: *hold,
                 duration: *duration,
             };
@@ -56,13 +61,20 @@ pub(super) fn aim(act: &Act, sight: &Sight) -> Result<Aim, Reply> {
                     sight.element(*reference).map(|element| (element.bounds.center(), element.bounds))?
                 }
                 Some(point) => (place(point)?, screen),
-                None => (screen.center(), screen),
+                None => (page(&sight.raw).center(), page(&sight.raw)),
             };
             (Action::Pinch(pinch(center, area, *scale, *rotation)?), vec![center])
         }
         Act::Type { text, field, append, submit } => {
-            let field = text_field(*field, sight)?;
-            let path = field.iter().map(|field| field.bounds.center()).collect();
+            let (named, field) = (*field, text_field(*field, sight)?);
+            let point = match (named, &field) {
+                // Typing starts with a tap on a field that lacks the focus.
+                (Some(named), Some(field)) if !field.states.contains(States::FOCUSED) && !field.bounds.is_empty() => {
+                    Some(reach(named, sight)?)
+                }
+                (_, field) => field.as_ref().map(Element::point),
+            };
+            let path = point.into_iter().collect();
             (Action::Type(Typing { text: text.clone(), field, append: *append, submit: *submit }), path)
         }
         Act::Key(key) => (Action::Key(*key), Vec::new()),
@@ -73,7 +85,7 @@ pub(super) fn aim(act: &Act, sight: &Sight) -> Result<Aim, Reply> {
 
 fn locate(spot: Spot, sight: &Sight) -> Result<Point, Reply> {
     match spot {
-        Spot::Ref(reference) => Ok(clear_point(sight.element(reference)?, &sight.shown.screen)),
+        Spot::Ref(reference) => reach(reference, sight),
         Spot::Point(point) => {
             let space = AgentSpace::new(sight.raw.size);
             space.to_phone(point).ok_or_else(|| {
@@ -87,55 +99,21 @@ fn locate(spot: Spot, sight: &Sight) -> Result<Point, Reply> {
     }
 }
 
-/// The element's middle, or another point of it where a smaller target lies over that.
-fn clear_point(element: &Element, screen: &Screen) -> Point {
-    let bounds = element.bounds;
-    let at = |(across, down): (i32, i32)| {
-        Point::new(bounds.left + bounds.width() / 8 * across, bounds.top + bounds.height() / 8 * down)
-    };
-    let is_clear = |point: &Point| {
-        !screen.under(*point).any(|other| other.is_target() && other.bounds.area() < bounds.area() * 9 / 10)
-    };
-    let others = [(2, 4), (6, 4), (4, 1), (4, 7), (1, 1), (7, 7)].map(at);
-    [bounds.center()].into_iter().chain(others).find(is_clear).unwrap_or(bounds.center())
-}
-
-/// Where a swipe that names no element goes.
-pub(super) fn swipe_area(screen: &Screen) -> Rect {
-    let whole = screen.size.rect();
-    if screen.unread.lists {
-        // About what a list has between a page's bars, so that a swipe passes over no row.
-        return Rect { top: whole.bottom / 6, bottom: whole.bottom / 6 * 5, ..whole };
-    }
-    let lists = screen.elements.iter().filter(|element| element.states.contains(States::SCROLLABLE));
-    lists
-        .map(|list| list.bounds)
-        .max_by_key(|bounds| bounds.area())
-        .filter(|bounds| bounds.area() >= whole.area() / 5)
-        .unwrap_or(whole)
-}
-
-/// It starts inside `area` and clear of the screen's edges, where a swipe is the system's. Half a
-/// list's height leaves room for the fling; sideways it goes further, to turn a page.
-fn stroke(direction: Direction, area: Rect, screen: Rect) -> (Point, Point) {
-    let middle = area.center();
-    let along = |middle: i32, length: i32, screen_length: i32, sign: i32, percent: i32| {
-        let travel = length / 100 * percent;
-        let from = middle - sign * travel / 2;
-        (from, (from + sign * travel.max(screen_length / 5)).clamp(0, (screen_length - 1).max(0)))
-    };
-    match direction {
-        Direction::Up | Direction::Down => {
-            let (from, to) =
-                along(middle.y, area.height(), screen.height(), if direction == Direction::Up { -1 } else { 1 }, 50);
-            (Point::new(middle.x, from), Point::new(middle.x, to))
-        }
-        Direction::Left | Direction::Right => {
-            let (from, to) =
-                along(middle.x, area.width(), screen.width(), if direction == Direction::Left { -1 } else { 1 }, 70);
-            (Point::new(from, middle.y), Point::new(to, middle.y))
-        }
-    }
+/// Where a finger reaches the element and no other.
+fn reach(reference: Ref, sight: &Sight) -> Result<Point, Reply> {
+    let element = sight.element(reference)?;
+    element.tap_point().ok_or_else(|| {
+        let all = sight.refs.iter().zip(&sight.shown.screen.elements);
+        let taken = element.taken_by(&[Taker::Over, Taker::Inside]);
+        let takers = all.filter(|(other, one)| **other != reference && one.is_target() && taken.contains(&one.bounds));
+        let takers: Vec<String> = takers.take(5).map(|(other, _)| other.to_string()).collect();
+        let (why, advice) = match &takers[..] {
+            _ if element.bounds.is_empty() => ("has no place on the screen".into(), "Scroll to it, or tap a point."),
+            [] => ("is covered by something that would take the touch".into(), "Close what covers it, or scroll."),
+            _ => (format!("leaves every touch on it to {}", takers.join(" ")), "Use the ref of the one that you mean."),
+        };
+        Reply::new(Status::NotFound, format!("{reference} {why}, so nothing was done.")).advice(advice)
+    })
 }
 
 /// As wide as `area` allows, since Android stops following fingers that come within 27 mm.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phonegate_driver::{Action, Adjustment, Freshness, InstalledApp, Key, Permit};
+use phonegate_driver::{Action, Adjustment, InstalledApp, Key, Permit};
 use phonegate_policy::{Ask, Cause, Denial, Fingerprint, Kind, Verdict};
 use phonegate_screen::{Element, Role};
 use tempfile::TempPath;
@@ -84,6 +84,13 @@ impl Aim {
     }
 }
 
+impl Act {
+    /// What it does is the same whatever is on the screen.
+    pub(super) fn needs_no_screen(&self) -> bool {
+        matches!(self, Self::Key(Key::Back | Key::Home | Key::Recents) | Self::Errand(_))
+    }
+}
+
 pub(super) fn refusal(denial: &Denial) -> Reply {
     let status = if denial.cause == Cause::Scope { Status::ScopeDenied } else { Status::BlockedByPolicy };
     let reply = Reply::new(status, &denial.reason);
@@ -109,19 +116,12 @@ impl Run {
             .map_err(|error| Reply::new(Status::Internal, format!("No file can be made to pull into: {error}")))?;
         let mut ocr = if matches!(act, Act::Errand(_)) { Ocr::Never } else { Ocr::WhereNeeded };
         let mut approved: Option<Fingerprint> = None;
-        let mut freshness = if act.uses_points() { Freshness::Now } else { Freshness::Unchanged };
         loop {
-            if self.operation.attention().await? {
-                freshness = Freshness::Now;
-            }
+            self.operation.attention().await?;
             if let Some(hindrance) = self.task.hindrance(&*self.shared.settings.policy()?) {
                 return Err(hindrance);
             }
-            let read_at = tokio::time::Instant::now();
-            let sight = self.shared.see_unlocked(&self.task, freshness, ocr).await?;
-            // A read that took its time went to the phone, whatever was asked for.
-            let fresh = std::mem::replace(&mut freshness, Freshness::Now) == Freshness::Now
-                || read_at.elapsed() > Duration::from_millis(500);
+            let sight = self.sight_for(act, ocr).await?;
             let aimed = match act {
                 // On each pass, since its file or its link's app may have changed during an approval.
                 Act::Errand(errand) => Ok(self.plan(errand, &sight, arrival.as_ref()).await?),
@@ -137,9 +137,6 @@ impl Run {
             let (policy, context) = (&sight.standing.policy, sight.context());
             let (judged, verdict) = aimed.judge(act, &sight);
             let kind = policy.classify(&context, &sight.raw, &judged).kind();
-            if !fresh && (kind != Kind::Ordinary || verdict != Verdict::Allow) {
-                continue;
-            }
             entry.describe(act, &aimed, &sight, kind, &verdict);
             let fingerprint = || policy.fingerprint(&context, &sight.raw, &judged);
             match (&verdict, approved) {
@@ -164,6 +161,18 @@ impl Run {
             let permit = Permit::issue(aimed.action, self.interrupt.clone());
             return Ok(Cleared { permit, sight, touch, app: aimed.app, arrival });
         }
+    }
+
+    /// A read that fails can take long, so a step that needs none does not try again after one.
+    async fn sight_for(&self, act: &Act, ocr: Ocr) -> Result<Arc<Sight>, Reply> {
+        let goes_blind = || act.needs_no_screen() && self.task.state.lock().unreadable.is_some();
+        if !goes_blind() {
+            let seen = self.shared.see_unlocked(&self.task, ocr).await;
+            if seen.is_ok() || !goes_blind() {
+                return seen;
+            }
+        }
+        self.shared.see_nothing(&self.task).await
     }
 
     fn check_orientation(&self, act: &Act, found_on: Option<&Sight>, sight: &Sight) -> Result<(), Reply> {

@@ -3,22 +3,33 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phonegate_driver::Freshness;
 use phonegate_flow::{Direction, Page, Transcript, folded};
-use phonegate_screen::{Element, Rect, Ref, Role, States, ViewOptions, quoted};
+use phonegate_screen::{Element, Rect, Ref, Role, States, ViewOptions, quoted, uncovered};
 
 use super::Run;
+use crate::reply::MAX_RESULT_BYTES;
 use crate::request::{Act, ReadList, SWIPE, Step, StepKind};
 use crate::sight::Sight;
 use crate::{Reply, Status};
 
-/// What a model can afford to read at once.
-const MAX_BYTES: usize = 40_000;
+/// The rest of a result is for the last screen.
+const MAX_BYTES: usize = MAX_RESULT_BYTES / 4 * 3;
 /// A list that loads more at its end stands still for one swipe.
 pub(super) const STILL_SWIPES: usize = 2;
 const GO_ON: &str = "Call again to go on from here.";
 const ACTED_ON_A_ROW: &str = "stopped: only some rows moved, so the swipe may have deleted or changed one. \
                               Check the screen, and do not repeat this call.";
+
+fn is_full() -> String {
+    format!("stopped: one result holds no more. {GO_ON}")
+}
+
+/// A list that is being read, over as many calls as it takes.
+pub(crate) struct ListReading {
+    transcript: Transcript,
+    /// Swipes in this direction are known to scroll it.
+    has_moved: bool,
+}
 
 /// Across a list that scrolls up and down, such a swipe may delete or archive the row under it.
 fn is_sideways(finger: Direction) -> bool {
@@ -49,10 +60,19 @@ impl Sight {
         Ok(same.min_by_key(|(other, _)| **other != list).map(|(found, _)| Some(*found)))
     }
 
-    /// Without `list`, of the whole screen.
-    fn page(&self, list: Option<&Element>, finger: Direction) -> Page {
+    /// Without `list`, the whole screen but for the keyboard.
+    fn view_of(&self, list: Option<&Element>) -> Rect {
         let screen = &self.shown.screen;
-        let view = list.map_or(screen.size.rect(), |list| list.bounds);
+        list.map_or_else(|| uncovered(screen.size.rect(), &screen.unread.covered), |list| list.bounds)
+    }
+
+    fn page(&self, list: Option<&Element>, finger: Direction) -> Page {
+        Page::new(self.view_of(list), finger, self.rows(list).into_iter().map(|(line, _, bounds)| (line, bounds)))
+    }
+
+    /// Each with its line, its own words and its place.
+    fn rows(&self, list: Option<&Element>) -> Vec<(String, [&str; 2], Rect)> {
+        let (screen, view) = (&self.shown.screen, self.view_of(list));
         let is_inside = |bounds: Rect| view.contains(bounds.center());
         let is_marked = list.is_some_and(|list| list.states.contains(States::SCROLLABLE));
         let is_row = |one: &Element| {
@@ -63,10 +83,43 @@ impl Sight {
         let rows = screen.elements.iter().zip(lines).filter(|(one, _)| is_row(one) && is_inside(one.bounds));
         let rows = rows.map(|(element, line)| {
             let text = line.text.rsplit_once(" @").map_or(&*line.text, |(text, _)| text);
-            (text.trim_start_matches("button ").trim_start_matches("text ").to_owned(), element.bounds)
+            let text = text.trim_start_matches("button ").trim_start_matches("text ").to_owned();
+            (text, [&*element.label, &*element.value], element.bounds)
         });
         let drawn = screen.ocr.iter().filter(|line| is_inside(line.bounds));
-        Page::new(view, finger, rows.chain(drawn.map(|line| (format!("ocr {}", quoted(&line.text)), line.bounds))))
+        rows.chain(drawn.map(|line| (format!("ocr {}", quoted(&line.text)), [&*line.text, ""], line.bounds))).collect()
+    }
+
+    /// Why a list that swipes do not move may go on even so.
+    fn doubt_of_the_end(&self, list: Option<&Element>, finger: Direction, has_moved: bool) -> Option<&'static str> {
+        let (screen, states) = (&self.shown.screen, list.map_or(States::empty(), |list| list.states));
+        let is_forward = matches!(finger, Direction::Up | Direction::Left);
+        let (ahead, either) = (
+            if is_forward { States::MORE_AFTER } else { States::MORE_BEFORE },
+            States::MORE_AFTER | States::MORE_BEFORE,
+        );
+        let is_under_keys = screen.keyboard
+            && finger == Direction::Up
+            && list.is_none_or(|list| {
+                let below =
+                    Rect { top: list.bounds.bottom, bottom: list.bounds.bottom.saturating_add(1), ..list.bounds };
+                states.contains(States::CUT) && screen.unread.covered.iter().any(|cover| cover.overlaps(below))
+            });
+        let view = self.view_of(list);
+        let lowest = self.rows(list).iter().map(|(.., bounds)| bounds.bottom).max();
+        let stops_short =
+            finger == Direction::Up && lowest.is_some_and(|lowest| lowest < view.bottom - view.height() / 4);
+        if screen.unread.partial {
+            Some("not all of the screen could be read, so the list may go on.")
+        } else if is_under_keys && !stops_short {
+            Some("the keyboard may cover the last rows. Close it, and call again.")
+        } else if states.contains(either) || (states.contains(ahead) && !has_moved) {
+            Some("swipes do not move the list, though the phone says that it goes on.")
+        } else if !has_moved && !states.intersects(either) && !stops_short {
+            Some("swipes moved nothing. The list ends here, or does not take them.")
+        } else {
+            None
+        }
     }
 }
 
@@ -85,31 +138,37 @@ impl Run {
     }
 
     pub(super) async fn read_list(&self, wanted: &ReadList) -> Result<Reply, Reply> {
-        let mut sight = self.glance(Freshness::Now).await?;
+        let mut sight = self.glance().await?;
         let list = wanted.list.or_else(|| sight.main_list());
         let element = list.map(|list| sight.element(list)).transpose().map_err(|missing| missing.showing(&sight))?;
-        let names_a_list = wanted.list.is_some() && element.is_some_and(|one| one.states.contains(States::SCROLLABLE));
-        if is_sideways(wanted.direction) && !names_a_list {
-            return Err(Reply::new(Status::InvalidArgument, "A sideways swipe can delete a row, so nothing was done.")
+        let named = element.filter(|one| wanted.list.is_some() && one.states.contains(States::SCROLLABLE));
+        if is_sideways(wanted.direction) && !named.is_some_and(|list| list.states.contains(States::SCROLLS_SIDEWAYS)) {
+            let what = if named.is_some() { "That list is not known to scroll sideways, and a" } else { "A" };
+            let why = format!("{what} sideways swipe can delete a row, so nothing was done.");
+            return Err(Reply::new(Status::InvalidArgument, why)
                 .showing(&sight)
                 .advice("For left or right, give the `ref` of a list that scrolls sideways."));
         }
         let page = sight.page(element, wanted.direction);
         let unfinished = self.task.unfinished_list.lock().take();
-        let mut transcript =
-            unfinished.filter(|earlier| earlier.ends_with(&page)).unwrap_or_else(|| Transcript::new(page));
+        let mut reading = unfinished
+            .filter(|earlier| earlier.transcript.ends_with(&page))
+            .unwrap_or_else(|| ListReading { transcript: Transcript::new(page), has_moved: false });
         let ending = if list.is_some() || sight.may_scroll() {
-            Box::pin(self.swipe_through(list, wanted, &mut sight, &mut transcript)).await
+            Box::pin(self.swipe_through(list, wanted, &mut sight, &mut reading)).await
+        } else if sight.raw.unread.partial {
+            Ok(("stopped: not all of the screen could be read, and no list is in the rest.".into(), false))
         } else {
             Ok(("stopped: nothing on this screen scrolls.".into(), false))
         };
-        let (lines, doubtful) = transcript.take();
+        let (lines, doubtful) = reading.transcript.take(MAX_BYTES);
         let (mut reply, ending, may_go_on) = match ending {
+            Ok(_) if !reading.transcript.lines().is_empty() => (Reply::bare(Status::Settled), is_full(), true),
             Ok((ending, may_go_on)) => (Reply::bare(Status::Settled), ending, may_go_on),
             Err(refusal) => (refusal, "stopped: the list is not read to its end.".into(), true),
         };
         if may_go_on {
-            *self.task.unfinished_list.lock() = Some(transcript);
+            *self.task.unfinished_list.lock() = Some(reading);
         }
         if !self.interrupt.is_cancelled() {
             reply.sight = reply.sight.or(Some(sight));
@@ -124,22 +183,29 @@ impl Run {
         mut list: Option<Ref>,
         wanted: &ReadList,
         sight: &mut Arc<Sight>,
-        transcript: &mut Transcript,
+        ListReading { transcript, has_moved }: &mut ListReading,
     ) -> Result<(String, bool), Reply> {
-        let until = wanted.until.as_deref().map(|text| folded(quoted(text).trim_matches('"')));
+        let until = wanted.until.as_deref().map(folded);
         let (mut screens, mut still) = (usize::from(!transcript.lines().is_empty()), 0);
         loop {
-            let lines = transcript.lines();
-            if until.iter().any(|until| lines.iter().any(|line| folded(line).contains(until))) {
+            let (lines, element) = (transcript.lines(), list.map(|list| sight.element(list)).transpose()?);
+            let has_until = |(line, words, _): &(String, [&str; 2], Rect)| {
+                until.iter().any(|until| words.iter().any(|text| folded(text).contains(until))) && lines.contains(line)
+            };
+            if until.is_some() && sight.rows(element).iter().any(has_until) {
                 return Ok((format!("stopped: a row has the `until` text. {GO_ON}"), true));
-            } else if still == STILL_SWIPES && wanted.direction == Direction::Down {
-                return Ok(("stopped: this is the list's top. `up` reads what is below.".into(), false));
             } else if still == STILL_SWIPES {
-                return Ok(("stopped: the list ends.".into(), false));
+                return Ok(match sight.doubt_of_the_end(element, wanted.direction, *has_moved) {
+                    Some(doubt) => (format!("stopped: {doubt}"), true),
+                    None if wanted.direction == Direction::Down => {
+                        ("stopped: this is the list's top. `up` reads what is below.".into(), false)
+                    }
+                    None => ("stopped: the list ends.".into(), false),
+                });
             } else if screens >= wanted.max_screens {
                 return Ok((format!("stopped: `max_screens` is reached. {GO_ON}"), true));
-            } else if lines.iter().map(String::len).sum::<usize>() >= MAX_BYTES {
-                return Ok((format!("stopped: one result holds no more. {GO_ON}"), true));
+            } else if lines.iter().map(|line| line.len() + 1).sum::<usize>() >= MAX_BYTES {
+                return Ok((is_full(), true));
             }
             self.operation.set_progress(format!("rows: {} so far", lines.len()));
             let after = self.scroll(wanted.direction, list, wanted.intent.clone(), wanted.quiet).await?;
@@ -152,6 +218,7 @@ impl Run {
                 return Ok((ACTED_ON_A_ROW.into(), false));
             }
             let moved = transcript.add(page);
+            *has_moved |= moved;
             (list, screens, still) = if moved { (found, screens + 1, 0) } else { (found, screens, still + 1) };
         }
     }

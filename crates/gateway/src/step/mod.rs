@@ -7,17 +7,16 @@ mod list;
 mod recipe;
 mod record;
 mod replay;
+mod stroke;
+mod wait;
 mod words;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use phonegate_driver::{Acted, Error, Freshness, Permit, Settle};
-use phonegate_flow::folded;
+use phonegate_driver::{Acted, Error, Permit, Settle};
 use phonegate_history::Moment;
-use phonegate_screen::{Screen, quoted, shortened};
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::desk::Operation;
@@ -28,6 +27,7 @@ use crate::sight::{Look, Sight};
 use crate::tasks::Task;
 use crate::{Reply, Status};
 use judge::Cleared;
+pub(crate) use list::ListReading;
 pub(crate) use recipe::Recipes;
 use recipe::Sent;
 use replay::FlowStep;
@@ -104,11 +104,11 @@ impl Run {
         }
     }
 
-    async fn glance(&self, freshness: Freshness) -> Result<Arc<Sight>, Reply> {
+    async fn glance(&self) -> Result<Arc<Sight>, Reply> {
         if let Some(hindrance) = self.task.hindrance(&*self.shared.settings.policy()?) {
             return Err(hindrance);
         }
-        self.unless_cut_short(self.shared.see_unlocked(&self.task, freshness, Ocr::WhereNeeded)).await
+        self.unless_cut_short(self.shared.see_unlocked(&self.task, Ocr::WhereNeeded)).await
     }
 
     /// With `of_flow`, it ends as soon as the screen is as that expects.
@@ -151,7 +151,12 @@ impl Run {
                 match (self.result_without_screen(act, &acted, arrival, &before), of_flow) {
                     (Some(reply), _) => reply,
                     (None, Some(of_flow)) => Box::pin(self.arrive(done, of_flow, &before)).await,
-                    (None, None) => self.settle(done, step.quiet).await,
+                    (None, None) => {
+                        let settled = self.settle(done.clone(), step.quiet).await;
+                        // The phone has taken the key or started the app, whatever can be read after it.
+                        let is_done = settled.status == Status::Uncertain && act.needs_no_screen();
+                        self.task.despite_unreadable(done).filter(|_| is_done).unwrap_or(settled)
+                    }
                 }
             }
             Err(Error::Uncertain(doubt)) => {
@@ -204,48 +209,8 @@ impl Run {
             None => self.task.interruption().note("This step's input had been sent, and may have taken effect."),
         }
     }
-
-    /// It looks at the redacted screen, so that waiting cannot be used to guess a hidden text.
-    async fn wait_for(&self, text: &str, gone: bool, timeout: Duration) -> Result<Reply, Reply> {
-        let (wanted, deadline) = (folded(text), Instant::now() + timeout);
-        loop {
-            if let Some(hindrance) = self.task.hindrance(&*self.shared.settings.policy()?) {
-                return Err(hindrance);
-            }
-            let sight = self.shared.see_unlocked(&self.task, Freshness::Unchanged, Ocr::WhereNeeded).await?;
-            let passed_by = !gone && {
-                let state = self.task.state.lock();
-                state
-                    .events
-                    .iter()
-                    .rev()
-                    .take(state.events_since_input)
-                    .any(|event| folded(&event.text).contains(&wanted))
-            };
-            if passed_by || shows(&sight.shown.screen, &wanted) != gone {
-                return Ok(Reply::bare(Status::Settled).showing(&sight));
-            }
-            if Instant::now() >= deadline {
-                let what = format!(
-                    "{} did not {} within {} ms.",
-                    quoted(&shortened(text, 100)),
-                    if gone { "go" } else { "show" },
-                    timeout.as_millis()
-                );
-                return Err(Reply::new(Status::NotFound, what)
-                    .showing(&sight)
-                    .advice("Wait longer, or go on from the screen as it is."));
-            }
-            tokio::time::sleep_until(deadline.min(Instant::now() + WAIT_POLL)).await;
-        }
-    }
 }
 
 fn settling(quiet: Option<Duration>) -> Look {
     Look::Settle(Settle { quiet, limit: SETTLE_LIMIT + quiet.unwrap_or_default() })
-}
-
-fn shows(screen: &Screen, wanted: &str) -> bool {
-    let in_tree = screen.elements.iter().flat_map(|element| [&element.label, &element.value]);
-    in_tree.chain(screen.ocr.iter().map(|line| &line.text)).any(|text| folded(text).contains(wanted))
 }

@@ -6,8 +6,8 @@ use phonegate_history::StepId;
 use phonegate_screen::{Element, Point, Role, States};
 
 use super::Run;
-use super::aim::swipe_area;
 use super::record::Entry;
+use super::stroke::swipe_area;
 use crate::flows::by_hand;
 use crate::request::{Act, Errand, Spot};
 use crate::sight::Sight;

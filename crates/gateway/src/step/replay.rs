@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phonegate_driver::{Adjustment, FolderPath, Freshness, Location};
+use phonegate_driver::{Adjustment, FolderPath, Location};
 use phonegate_flow::{self as flow, Direction, Flow, Place, Scroll, Target, Values};
 use phonegate_screen::{AgentSpace, quoted, shortened};
 use tokio::time::{Instant, sleep};
@@ -240,7 +240,7 @@ impl Run {
                 pause(began).await;
             }
             let read_at = Instant::now();
-            let sight = self.glance(Freshness::Now).await?;
+            let sight = self.glance().await?;
             let is_still = read_at.elapsed() >= SLOW_READ || seen.is_some_and(|seen| bounds(&seen) == bounds(&sight));
             let is_late = began.elapsed() >= current.written.timeout();
             match current.places(&sight) {
@@ -297,11 +297,11 @@ impl Run {
             let began = Instant::now();
             let mut sight = match needs_quiet {
                 true => self.shared.see(&self.task, super::settling(None), Ocr::WhereNeeded).await?,
-                false => self.glance(Freshness::Now).await?,
+                false => self.glance().await?,
             };
             while unmet(&sight).is_some() && began.elapsed() < current.written.timeout() {
                 pause(began).await;
-                sight = self.glance(Freshness::Now).await?;
+                sight = self.glance().await?;
             }
             Ok(sight)
         };

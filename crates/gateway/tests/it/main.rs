@@ -1,6 +1,7 @@
 //! Timing and ordering, on a paused clock and phones that exist only in memory.
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod aim;
 mod approvals;
 mod control;
 mod flows;
@@ -8,3 +9,4 @@ mod keypads;
 mod random;
 mod support;
 mod tasks;
+mod unread;

@@ -20,6 +20,8 @@ pub const SETTLE: Duration = Duration::from_millis(300);
 pub const MORE: u64 = 1;
 pub const PAY: u64 = 2;
 
+pub type Redraw = fn(&mut Screen);
+
 pub fn seconds(count: u64) -> Duration {
     Duration::from_secs(count)
 }
@@ -39,6 +41,11 @@ pub struct Shop {
     pub pictures: usize,
     /// The buttons move in this many more reads.
     pub restless_reads: i32,
+    /// Every read fails so.
+    pub unreadable: Option<Error>,
+    /// Makes another screen of the shop's.
+    pub redraw: Option<Redraw>,
+    pub actions: Vec<Action>,
     /// What each input landed on: "more", "pay" or "other".
     pub inputs: Vec<&'static str>,
 }
@@ -117,10 +124,13 @@ impl Handset {
 
 #[async_trait]
 impl Device for Handset {
-    async fn read(&self, _: Freshness) -> Result<Screen> {
+    async fn read(&self) -> Result<Screen> {
         let hangs = self.shop()?.hangs;
         sleep(if hangs { seconds(3600) } else { Duration::from_millis(30) }).await;
         let mut shop = self.shop()?;
+        if let Some(error) = shop.unreadable.clone() {
+            return Err(error);
+        }
         shop.restless_reads = (shop.restless_reads - 1).max(0);
         let button = |row: i32, label: String| Element {
             role: Role::Button,
@@ -141,14 +151,16 @@ impl Device for Handset {
             button(1, format!("Pay ${}.{:02}", shop.cents / 100, shop.cents % 100)),
         ];
         elements.extend(keys);
-        Ok(Screen {
+        let mut screen = Screen {
             app: App::new("example.shop", "Shop"),
             size: Size::new(400, 800),
             rotation: shop.rotation,
             locked: shop.locked,
             elements,
             ..Screen::default()
-        })
+        };
+        shop.redraw.iter().for_each(|redraw| redraw(&mut screen));
+        Ok(screen)
     }
 
     async fn act(&self, permit: Permit) -> Result<Acted> {
@@ -163,6 +175,7 @@ impl Device for Handset {
         if permit.cancellation().is_cancelled() {
             return Err(Error::Cancelled);
         }
+        self.shop()?.actions.push(permit.action().clone());
         self.shop()?.inputs.push(match permit.action() {
             Action::Tap { at, .. } if at.y < 100 => "more",
             Action::Tap { at, .. } if at.y < 200 => "pay",
@@ -173,7 +186,7 @@ impl Device for Handset {
 
     async fn settle(&self, settle: Settle) -> Result<Settled> {
         sleep(settle.quiet.unwrap_or(SETTLE)).await;
-        Ok(Settled { screen: self.read(Freshness::Now).await?, timed_out: false })
+        Ok(Settled { screen: self.read().await?, timed_out: false })
     }
 
     async fn screenshot(&self) -> Result<Picture> {

@@ -16,8 +16,8 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use phonegate_apple::{self as apple, Connection, Link, services};
 use phonegate_driver::{
-    Acted, Action, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled,
-    Steering, Unlocking, VideoFeed, Vitals, trail,
+    Acted, Action, Device, Error, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled, Steering,
+    Unlocking, VideoFeed, Vitals, trail,
 };
 use phonegate_screen::{App, Screen};
 use phonegate_wda::WdaDevice;
@@ -130,10 +130,9 @@ pub(crate) async fn lockdown_vitals(link: &Link) -> apple::Result<Vitals> {
 
 #[async_trait]
 impl Device for IosDevice {
-    async fn read(&self, freshness: Freshness) -> Result<Screen> {
-        let reading = |session: Arc<Session>| async move {
-            Ok((self.channel(&session), session.device().read(freshness).await?))
-        };
+    async fn read(&self) -> Result<Screen> {
+        let reading =
+            |session: Arc<Session>| async move { Ok((self.channel(&session), session.device().read().await?)) };
         let (channel, mut screen) = self.ask(reading).await?;
         self.remember(channel, &screen);
         self.name_apps(&mut screen);

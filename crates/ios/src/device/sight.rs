@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use phonegate_driver::{Action, Error, Freshness, Permit, Result};
+use phonegate_driver::{Action, Error, Permit, Result};
 use phonegate_screen::{Rect, Screen, Size};
 
 use super::{IosDevice, session::Session};
@@ -61,7 +61,7 @@ impl IosDevice {
                 "the connection to the phone changed since the last look, and {why}. Nothing was sent. Look again"
             ))
         };
-        let reading = session.over.run_until_cancelled(session.device().read(Freshness::Now));
+        let reading = session.over.run_until_cancelled(session.device().read());
         let screen = permit.cancellation().run_until_cancelled(reading).await.ok_or(Error::Cancelled)?;
         let screen = screen.ok_or_else(|| unsent("has ended again"))??;
         if Layout::of(&screen) != sight.layout {

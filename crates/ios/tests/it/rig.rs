@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use phonegate_driver::{Acted, Action, Check, Device, DeviceInfo, DeviceState, Freshness, Permit, Provider, Result};
+use phonegate_driver::{Acted, Action, Check, Device, DeviceInfo, DeviceState, Permit, Provider, Result};
 use phonegate_ios::{Config, IosProvider, Pace};
 use phonegate_practice_iphone::{self as practice, Iphone, Process, RUNNER, Usbmuxd};
 use phonegate_screen::Screen;
@@ -124,7 +124,7 @@ pub async fn act(device: &Arc<dyn Device>, action: Action) -> Result<Acted> {
 }
 
 pub async fn read(device: &Arc<dyn Device>) -> Result<Screen> {
-    timeout(PATIENCE, device.read(Freshness::Now)).await.unwrap()
+    timeout(PATIENCE, device.read()).await.unwrap()
 }
 
 pub fn launch(app_id: &str) -> Action {

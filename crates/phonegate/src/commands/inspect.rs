@@ -39,6 +39,6 @@ pub fn run(options: &Inspect) -> Result<()> {
         }
         screen = shown.screen;
     }
-    let refs = RefTable::default().assign(&screen.elements);
+    let refs = RefTable::default().assign(&mut screen.elements);
     say_lines(View::new(&screen, &refs, ViewOptions { positions: options.positions, ..ViewOptions::default() }))
 }

@@ -47,25 +47,31 @@ async fn it_stops_at_a_text_and_swipes_nothing_that_does_not_scroll() {
 }
 
 #[tokio::test]
-async fn sideways_it_needs_a_list_by_ref_and_stops_once_a_swipe_has_taken_a_row() {
+async fn a_sideways_read_of_anything_but_a_sideways_list_sends_nothing() {
     let rig = Rig::working_in(AppId::Lunchbox).await;
     let dish = |index: u32| Dish { name: format!("Dish {index}").leak(), cents: index * 100 };
     rig.phone.edit(|phone| phone.apps.lunchbox.menu = (0..30).map(dish).collect());
     let screen = rig.screen().await;
-    for arguments in
-        [json!({ "direction": "left" }), json!({ "direction": "right", "ref": ref_of(&screen, "View cart") })]
-    {
-        assert_status(&rig.outcome("phone_read_list", arguments).await, "error: invalid_argument");
+    for reference in [None, Some(ref_of(&screen, "View cart")), Some(ref_of(&screen, "] list"))] {
+        let refused = rig.outcome("phone_read_list", json!({ "direction": "left", "ref": reference })).await;
+        assert_status(&refused, "error: invalid_argument");
     }
     assert_eq!(rig.phone.inputs(), []);
+}
 
-    // As an inbox does. It shares the gateway's one thread, so it has its turn within the quiet window.
-    let delete_a_row = async {
-        eventually("a swipe", || rig.phone.inputs().pop()).await;
-        rig.phone.edit(|phone| phone.apps.lunchbox.menu.remove(4));
-    };
-    let sideways = json!({ "direction": "left", "ref": ref_of(&screen, "] list"), "settle_ms": 500 });
-    let (result, ()) = tokio::join!(rig.step("phone_read_list", sideways), delete_a_row);
-    assert!(field(&result, "stopped").contains("may have deleted"), "{result}");
-    assert_eq!(rig.phone.inputs().len(), 1);
+#[tokio::test]
+async fn with_the_keyboard_up_it_reads_on_and_claims_no_end_that_is_covered() {
+    let rig = Rig::working_in(AppId::Settings).await;
+    let whole = rig.step("phone_read_list", json!({ "settle_ms": 50 })).await;
+    let all: usize = field(&whole, "rows").parse().unwrap();
+    assert_eq!(field(&whole, "stopped"), "the list ends.");
+
+    let rig = Rig::working_in(AppId::Settings).await;
+    let typing = rig.tap("] input").await;
+    assert!(typing.contains(" keyboard"), "{typing}");
+    let result = rig.step("phone_read_list", json!({ "settle_ms": 50 })).await;
+    let read: usize = field(&result, "rows").parse().unwrap();
+    assert!(read > all * 3 / 4 && !rig.screen().await.contains("\" = \""), "{result}");
+    assert_eq!(field(&result, "stopped") == "the list ends.", read == all, "{result}");
+    assert!(read == all || field(&result, "stopped").contains("keyboard"), "{result}");
 }

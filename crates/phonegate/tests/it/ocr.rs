@@ -72,3 +72,16 @@ async fn without_an_engine_the_canvas_is_marked_and_a_tap_on_it_asks() {
     let checkup = String::from_utf8(computer.run(&["doctor"]).await.stdout).unwrap();
     assert!(checkup.contains("apt install tesseract-ocr"), "{checkup}");
 }
+
+#[tokio::test]
+async fn a_text_that_is_only_painted_shows_and_is_not_gone() {
+    if !has_engine().await {
+        return;
+    }
+    let rig = Rig::working_in(AppId::Map).await;
+    let wait = |text, gone| rig.outcome("phone_wait_for", json!({ "text": text, "gone": gone, "timeout_ms": 1 }));
+    let stays = wait("Riverside Park", true).await;
+    assert!(stays.starts_with("error: not_found\n\"Riverside Park\" did not go"), "{stays}");
+    assert_status(&wait("riverside park", false).await, "settled");
+    assert_status(&wait("Hillside Farm", true).await, "settled");
+}

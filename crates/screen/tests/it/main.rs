@@ -4,9 +4,10 @@ mod diffs;
 mod reading;
 mod refs;
 mod space;
+mod stacking;
 mod unread;
 
-use phonegate_screen::{App, Node, Rect, RefTable, Role, Screen, Size, States, View, ViewOptions, Window, elements};
+use phonegate_screen::{App, Node, Rect, RefTable, Role, Screen, Size, States, View, ViewOptions, Window};
 use proptest::test_runner::{Config, RngSeed};
 
 /// Small enough that the agent's space is the phone's.
@@ -40,12 +41,13 @@ fn screen_of(windows: &[Window]) -> Screen {
     Screen {
         app: App::new("shop", "Shop"),
         size: SIZE,
-        elements: elements(SIZE, windows).unwrap(),
+        elements: phonegate_screen::list(SIZE, windows).unwrap().elements,
         ..Screen::default()
     }
 }
 
 fn view(table: &mut RefTable, nodes: Vec<Node>) -> View {
-    let screen = screen_of(&[window(nodes)]);
-    View::new(&screen, &table.assign(&screen.elements), ViewOptions::default())
+    let mut screen = screen_of(&[window(nodes)]);
+    let refs = table.assign(&mut screen.elements);
+    View::new(&screen, &refs, ViewOptions::default())
 }

@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use super::*;
 
 fn whole(screen: &Screen, options: ViewOptions) -> String {
-    View::new(screen, &RefTable::default().assign(&screen.elements), options).to_string()
+    View::new(screen, &RefTable::default().assign(&mut screen.elements.clone()), options).to_string()
 }
 
 #[track_caller]
-fn check(windows: &[Window], expect: &[&str]) {
+pub fn check(windows: &[Window], expect: &[&str]) {
     let text = whole(&screen_of(windows), ViewOptions::default());
     assert_eq!(text.lines().skip(1).collect::<Vec<_>>(), expect);
 }
@@ -137,6 +137,7 @@ fn screen_text_cannot_forge_a_line_or_a_control_token() {
 #[test]
 fn trees_past_the_limits_are_refused_and_those_at_them_are_read() {
     let chain = |depth| window((0..depth).map(|level| button(level, "x", [0, 0, 9, 9])).collect());
+    let elements = |size, windows: &[Window]| phonegate_screen::list(size, windows).map(|listing| listing.elements);
     assert_eq!(elements(SIZE, &[chain(MAX_DEPTH)]).unwrap().len(), MAX_DEPTH);
     assert_eq!(elements(SIZE, &[chain(MAX_DEPTH + 1)]), Err(TreeTooLarge::Depth));
     assert_eq!(elements(SIZE, &[window(vec![Node::default(); MAX_NODES + 1])]), Err(TreeTooLarge::Nodes));
@@ -158,10 +159,12 @@ proptest! {
 
     #[test]
     fn every_visible_text_is_said_exactly_once(raw in prop::collection::vec((0..5usize, any::<bool>(), any::<u8>(), 0..1000), 0..40)) {
-        let nodes: Vec<Node> = raw.iter().enumerate().map(|(index, &(depth, worded, bits, top))| {
+        let nodes: Vec<Node> = raw.iter().enumerate().map(|(index, &(depth, worded, bits, row))| {
+            // Side by side, since what another covers is not said.
+            let (left, top) = (index as i32 * 15, row);
             let text = if worded { format!("<{index}>") } else { String::new() };
             let states = States::from_bits_truncate(bits.into()) - States::SCROLLABLE - States::SECURE;
-            with(states, node(depth, &text, [0, top, 600, top + 100]))
+            with(states, node(depth, &text, [left, top, left + 15, top + 100]))
         }).collect();
         let text = whole(&screen_of(&[window(nodes.clone())]), ViewOptions::default());
         for node in nodes.iter().filter(|node| !node.text.is_empty()) {
@@ -174,4 +177,35 @@ proptest! {
 fn equal_numbers_in_a_row_are_both_said() {
     let texts = ["Score", "2", "Score", "2"].map(|text| node(1, text, [0, 0, 600, 100]));
     check(&[window([vec![button(0, "", [0, 0, 600, 100])], texts.into()].concat())], &[r#"[1] button "Score, 2, 2""#]);
+}
+
+#[test]
+fn a_hint_names_a_view_that_has_no_other_label() {
+    let hinted = |text, top| Node { hint: "Branch".into(), ..button(0, text, [0, top, 600, top + 100]) };
+    let plain = Node { hint: "Note".into(), ..node(0, "", [0, 300, 600, 400]) };
+    check(
+        &[window(vec![hinted("-", 0), hinted("Pay", 100), plain])],
+        &[r#"[1] button "Branch" = "-""#, r#"[2] button "Pay""#, r#"[3] text "Note""#],
+    );
+}
+
+#[test]
+fn an_infinite_frame_has_no_place_and_covers_nothing() {
+    let nodes = vec![button(0, "Next", [0, 0, 600, 100]), button(0, "Terms", [i32::MIN, i32::MIN, i32::MAX, i32::MAX])];
+    check(&[window(nodes)], &[r#"[1] button "Next""#]);
+}
+
+#[test]
+fn a_list_scrolls_the_way_that_the_phone_its_class_or_its_rows_say() {
+    let axis = |class: &str, said: States, second: [i32; 4]| {
+        let list = Node { class: class.into(), states: States::SCROLLABLE | said, ..list([0, 0, 600, 600]) };
+        let nodes = vec![list, node(1, "One", [0, 0, 200, 200]), node(1, "Two", second)];
+        screen_of(&[window(nodes)]).elements[0].states & (States::SCROLLS_SIDEWAYS | States::SCROLLS_VERTICALLY)
+    };
+    let (beside, below, unsaid) = ([200, 0, 400, 200], [0, 200, 200, 400], States::empty());
+    assert_eq!(axis("RecyclerView", unsaid, beside), States::SCROLLS_SIDEWAYS);
+    assert_eq!(axis("RecyclerView", unsaid, below), States::SCROLLS_VERTICALLY);
+    assert_eq!(axis("RecyclerView", unsaid, [100, 100, 300, 300]), unsaid);
+    assert_eq!(axis("android.widget.ScrollView", unsaid, beside), States::SCROLLS_VERTICALLY);
+    assert_eq!(axis("android.widget.ScrollView", States::SCROLLS_SIDEWAYS, below), States::SCROLLS_SIDEWAYS);
 }

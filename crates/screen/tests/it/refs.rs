@@ -64,7 +64,7 @@ fn a_button_keeps_its_ref_through_a_new_count_and_not_through_new_words() {
             button(0, "Home", [0, 1100, 300, 1200]),
             button(0, "Me", [300, 1100, 600, 1200]),
         ];
-        table.assign(&screen_of(&[window(page)]).elements)[0]
+        table.assign(&mut screen_of(&[window(page)]).elements)[0]
     });
     assert_eq!(refs, [Ref(1), Ref(1), Ref(4)]);
 }
@@ -74,7 +74,7 @@ fn another_pages_elements_get_new_refs_even_in_the_same_places() {
     let mut table = RefTable::default();
     let pages = [("Main", "Next"), ("Main", "Pay"), ("Other", "Pay")].map(|(name, label)| {
         let page = Window { name: name.into(), ..window(vec![button(0, label, [0, 0, 600, 100])]) };
-        table.assign(&screen_of(&[page]).elements)
+        table.assign(&mut screen_of(&[page]).elements)
     });
     assert_eq!(pages, [[Ref(1)], [Ref(2)], [Ref(3)]]);
 }
@@ -93,8 +93,8 @@ proptest! {
                 1 => names.insert(at % names.len(), new_name),
                 _ => drop(names.remove(at % names.len())),
             }
-            let screen = screen_of(&[window(basket(&names, offset))]);
-            let assigned = table.assign(&screen.elements);
+            let mut screen = screen_of(&[window(basket(&names, offset))]);
+            let assigned = table.assign(&mut screen.elements);
             let mut row = String::new();
             for (element, reference) in screen.elements.iter().zip(assigned) {
                 if element.id == "name" {
@@ -106,4 +106,51 @@ proptest! {
             }
         }
     }
+}
+
+/// As uiautomator gives them: cut at the list's edges, and without the texts that are out of sight.
+fn settings(offset: i32) -> Vec<Node> {
+    let mut nodes = vec![list([0, 100, 600, 1100])];
+    for (name, top) in (0..30).zip((100 - offset..).step_by(200)) {
+        let within = |from: i32, to: i32| [0, (top + from).max(100), 600, (top + to).min(1100)];
+        let row = [
+            button(1, "", within(0, 200)),
+            node(2, &format!("Setting {name}"), within(30, 90)),
+            node(2, "On", within(110, 170)),
+        ];
+        nodes.extend(row.into_iter().filter(|node| !node.bounds.is_empty()));
+    }
+    nodes
+}
+
+#[test]
+fn a_half_scrolled_row_keeps_its_ref_and_its_label() {
+    let mut table = RefTable::default();
+    let first = view(&mut table, settings(0)).lines[1].clone();
+    assert_eq!(first.text, r#"button "Setting 0, On""#);
+    for offset in [100, 180, 180, 100, 0] {
+        assert_eq!(view(&mut table, settings(offset)).lines[1], first, "at {offset}");
+    }
+}
+
+#[test]
+fn a_row_that_scrolls_in_keeps_the_ref_that_its_first_part_got() {
+    let mut table = RefTable::default();
+    let stub = view(&mut table, settings(900)).lines[1].clone();
+    assert_eq!(stub.text, r#"button "On""#);
+    assert_eq!(ref_of(&view(&mut table, settings(700)), "Setting 4"), stub.reference);
+}
+
+#[test]
+fn two_rows_cut_down_to_the_same_summary_are_not_one() {
+    let mut table = RefTable::default();
+    let refs = [900, 2900, 4900].map(|offset| view(&mut table, settings(offset)).lines[1].reference);
+    assert!(refs[0] != refs[1] && refs[1] != refs[2] && refs[0] != refs[2], "{refs:?}");
+}
+
+#[test]
+fn a_row_is_named_whole_where_the_tree_has_its_hidden_texts() {
+    let row = [button(1, "", [0, 0, 600, 200]), node(2, "Wi-Fi", [0, 20, 600, 80]), node(2, "On", [0, 120, 600, 180])];
+    let shown = view(&mut RefTable::default(), [&[list([0, 100, 600, 1100])], &row[..]].concat());
+    assert_eq!(shown.lines[1].text, r#"button "Wi-Fi, On""#);
 }

@@ -20,8 +20,8 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use phonegate_driver::{
-    Acted, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled,
-    Steering, Unlocking, VideoFeed, Vitals, trail,
+    Acted, Device, Error, InstalledApp, Notification, Permit, Picture, Pin, Result, Settle, Settled, Steering,
+    Unlocking, VideoFeed, Vitals, trail,
 };
 use phonegate_media::LivePicture;
 use phonegate_screen::{App, Screen};
@@ -121,7 +121,7 @@ impl Phone {
 #[async_trait]
 impl Device for WdaDevice {
     /// A still picture saves no read: it comes late, and an app can keep part of itself out of it.
-    async fn read(&self, _freshness: Freshness) -> Result<Screen> {
+    async fn read(&self) -> Result<Screen> {
         self.0.screen().await
     }
 

@@ -265,9 +265,9 @@ fn is_judged_secure(typing: &Typing) -> bool {
 /// The cursor lands where the finger does, so in a field with text that is near its end.
 fn place_to_tap(field: &Element, viewport: Viewport) -> Point {
     if field.role != Role::Input || field.value.is_empty() {
-        field.bounds.center()
+        field.point()
     } else {
-        near_end(field.bounds, viewport)
+        field.point_near(near_end(field.bounds, viewport))
     }
 }
 

@@ -7,7 +7,7 @@ mod pad;
 mod viewport;
 
 use phonegate_driver::{Error, Result};
-use phonegate_screen::{App, MAX_TREE_BYTES, Rect, Screen, TreeTooLarge, Unread, Window, elements};
+use phonegate_screen::{App, Listing, MAX_TREE_BYTES, Rect, Screen, TreeTooLarge, Unread, Window, list};
 
 pub(crate) use back::back_button;
 pub(crate) use pad::Pad;
@@ -63,17 +63,18 @@ pub(crate) fn screen_of(tree: &mut Tree, viewport: Viewport, app_id: &str, focus
     let (size, windows) = (viewport.size(), [keys, main]);
     let mut unread = Unread::of(size, &windows[1..], app_id);
     unread.covered.extend(&windows[0].region);
-    let mut listed = elements(size, &windows)?;
+    let Listing { mut elements, behind } = list(size, &windows)?;
     // What lies around the keys is read last, as it is shown.
-    let around_keys = elements(size, &windows[..1])?.len();
-    listed.rotate_left(around_keys);
+    let around_keys = list(size, &windows[..1])?.elements.len();
+    elements.rotate_left(around_keys);
     Ok(Screen {
         app: App::new(app_id, tree.root().label.trim()),
         page: page.into(),
         size,
         rotation: viewport.rotation(),
         keyboard: keyboard.is_some() || focus.is_some(),
-        elements: listed,
+        elements,
+        behind,
         unread,
         ..Screen::default()
     })

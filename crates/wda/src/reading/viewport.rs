@@ -84,7 +84,7 @@ impl Viewport {
     }
 
     pub fn pixels(self, Frame { x, y, width, height }: Frame) -> Rect {
-        Rect::new(self.length(x), self.length(y), self.length(x + width), self.length(y + height))
+        Rect::new(self.length(x), self.length(y), self.length(x + width), self.length(y + height)).finite()
     }
 
     /// Of the nearest pixel on the screen.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use phonegate_driver::{Action, Device, Drag, Error, Freshness, Key, Pinch, Steering, TouchPhase};
+use phonegate_driver::{Action, Device, Drag, Error, Key, Pinch, Steering, TouchPhase};
 use phonegate_practice_iphone::{self as practice, Alert, AppId, Config, Fault, Input, Pace, wda};
 use phonegate_screen::{Point, Role, Size, States};
 use phonegate_wda::{SAFARI, SPRINGBOARD};
@@ -109,12 +109,12 @@ async fn settling_waits_out_an_animation_and_a_still_picture_stands_for_no_read(
     let page = rig.settle().await;
     find(&page, "Battery Saver");
     let reads = rig.count("GET /source");
-    assert_eq!(rig.device.read(Freshness::Unchanged).await.unwrap(), page);
+    assert_eq!(rig.device.read().await.unwrap(), page);
     assert_eq!(rig.count("GET /source"), reads + 1);
 
     // No picture of this has come yet.
     rig.phone.open(AppId::Calculator);
-    assert_ne!(rig.device.read(Freshness::Unchanged).await.unwrap().app.id, SETTINGS);
+    assert_ne!(rig.device.read().await.unwrap().app.id, SETTINGS);
     rig.device.set_agent_working(false).await;
     soon(rig.phone.until(|phone| phone.connections(wda::MJPEG) == 0)).await;
 }

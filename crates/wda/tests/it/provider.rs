@@ -1,4 +1,4 @@
-use phonegate_driver::{Action, Adjustment, Appearance, DeviceState, Freshness, Health, Provider, Wishes};
+use phonegate_driver::{Action, Adjustment, Appearance, DeviceState, Health, Provider, Wishes};
 use phonegate_practice_iphone::{AppId, Config, Iphone, WdaServer};
 use phonegate_wda::UrlProvider;
 use tokio_util::sync::CancellationToken;
@@ -26,7 +26,7 @@ async fn a_url_is_listed_driven_and_left_alone_when_paused() {
     let device = provider.open(&id).await.unwrap();
     phone.open(AppId::Lunchbox);
     phone.edit(|model| model.clipboard = "猫".into());
-    let front = device.read(Freshness::Now).await.unwrap().app;
+    let front = device.read().await.unwrap().app;
     assert!(device.apps().await.unwrap().iter().any(|known| known.app == front && known.app.name == "Lunchbox"));
     assert_eq!(device.clipboard().await.unwrap(), "猫");
     let dark = Action::Adjust(Adjustment { appearance: Some(Appearance::Dark), ..Adjustment::default() });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use phonegate_driver::{Acted, Action, Device, Error, Freshness, Permit, Result, Settle};
+use phonegate_driver::{Acted, Action, Device, Error, Permit, Result, Settle};
 use phonegate_practice_iphone::{AppId, Config, Iphone, wda};
 use phonegate_screen::{Element, RefTable, Screen, View, ViewOptions};
 use phonegate_wda::{Dial, HTTP_PORT, MJPEG_PORT, Port, Stream, WdaDevice};
@@ -71,7 +71,7 @@ impl Rig {
     }
 
     pub async fn look(&self) -> Screen {
-        self.device.read(Freshness::Now).await.unwrap()
+        self.device.read().await.unwrap()
     }
 
     pub async fn send(&self, action: Action) -> Result<Acted> {
@@ -109,6 +109,6 @@ pub fn tap_on(screen: &Screen, label: &str) -> Action {
 
 /// As an agent reads them, without refs.
 pub fn lines(screen: &Screen) -> Vec<String> {
-    let view = View::new(screen, &RefTable::default().assign(&screen.elements), ViewOptions::default());
+    let view = View::new(screen, &RefTable::default().assign(&mut screen.elements.clone()), ViewOptions::default());
     view.lines.iter().map(|line| line.to_string().trim_start().split_once(' ').unwrap().1.to_owned()).collect()
 }

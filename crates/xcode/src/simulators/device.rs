@@ -5,8 +5,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use phonegate_driver::{
-    Acted, Action, Device, Error, Freshness, InstalledApp, Notification, Permit, Picture, Result, Settle, Settled,
-    Steering, VideoFeed, Vitals,
+    Acted, Action, Device, Error, InstalledApp, Notification, Permit, Picture, Result, Settle, Settled, Steering,
+    VideoFeed, Vitals,
 };
 use phonegate_screen::{App, Screen};
 use phonegate_wda::{SPRINGBOARD, WdaDevice};
@@ -89,8 +89,8 @@ impl SimulatorDevice {
 
 #[async_trait]
 impl Device for SimulatorDevice {
-    async fn read(&self, freshness: Freshness) -> Result<Screen> {
-        self.wda().await?.read(freshness).await
+    async fn read(&self) -> Result<Screen> {
+        self.wda().await?.read().await
     }
 
     async fn act(&self, permit: Permit) -> Result<Acted> {

@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
 use phonegate_driver::{
-    Acted, Action, Device, DeviceState, EmulatorState, Emulators, Error, Freshness, Health, Permit, Provider, Result,
-    Wishes,
+    Acted, Action, Device, DeviceState, EmulatorState, Emulators, Error, Health, Permit, Provider, Result, Wishes,
 };
 use phonegate_practice_iphone::{Iphone, WdaServer};
 use phonegate_xcode::{Config, SimulatorProvider};
@@ -204,25 +203,25 @@ async fn the_helper_starts_on_demand_and_ends_with_a_pause_a_shutdown_and_the_ga
     let (provider, device) = opened(&mac).await;
     mac.write("test-says", "Testing failed: the runner encountered an error (Early unexpected exit)");
     mac.write("test-fails", "yes");
-    assert!(step(device.read(Freshness::Now).await).fix.contains("Early unexpected exit"));
+    assert!(step(device.read().await).fix.contains("Early unexpected exit"));
     mac.write("test-fails", "");
 
     act(&*device, Action::Launch { app_id: "com.apple.calculator".into() }).await.unwrap();
-    assert_eq!(device.read(Freshness::Now).await.unwrap().app.id, "com.apple.calculator");
+    assert_eq!(device.read().await.unwrap().app.id, "com.apple.calculator");
     assert_eq!((&*mac.read("shown-name"), mac.calls("xcodebuild test").len()), ("phonegate", 2));
 
     provider.heed(&Wishes { paused: [PHONE.into()].into(), ..Wishes::default() });
-    assert!(matches!(device.read(Freshness::Now).await, Err(Error::Offline(_))));
+    assert!(matches!(device.read().await, Err(Error::Offline(_))));
     eventually("the helper has ended", async || mac.is_tidy()).await;
     provider.heed(&Wishes::default());
     device.screenshot().await.unwrap();
 
     mac.write(&format!("Devices/{PHONE}/device.plist"), "Shutdown");
     eventually("the helper has ended", async || mac.is_tidy()).await;
-    assert!(matches!(device.read(Freshness::Now).await, Err(Error::Offline(_))));
+    assert!(matches!(device.read().await, Err(Error::Offline(_))));
     provider.start(PHONE).await.unwrap();
     until(&provider, &["ready"]).await;
-    device.read(Freshness::Now).await.unwrap();
+    device.read().await.unwrap();
     assert!(!mac.is_tidy());
     provider.shutdown().await;
     assert!(mac.is_tidy());

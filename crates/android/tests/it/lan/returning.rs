@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use phonegate_driver::{Action, Freshness, Key, Provider, Sponsor, Wishes};
+use phonegate_driver::{Action, Key, Provider, Sponsor, Wishes};
 use phonegate_practice::{Adbd, AppId, Fault, SCRCPY_SERVER};
 use tokio::{io::AsyncReadExt, net::TcpListener};
 
@@ -65,7 +65,7 @@ async fn another_phone_with_the_same_address_and_serial_gets_only_the_check() {
     adbd.stop().await;
     let adbd = Adbd::start("192.0.2.11:5555", other.clone()).await.unwrap();
     eventually("it is refused", async || step(agent.send(Action::Key(Key::Home)).await) == "phone_changed").await;
-    assert_eq!(step(agent.0.read(Freshness::Now).await), "phone_changed");
+    assert_eq!(step(agent.0.read().await), "phone_changed");
     assert_eq!(join(&provider, Sponsor::Command, at("192.0.2.11")).await.unwrap(), ID);
     until(&provider, "wifi phone_changed").await;
     provider.checkup(Some(ID)).await;

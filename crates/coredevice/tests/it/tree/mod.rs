@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use phonegate_apple::Stream;
 use phonegate_apple::services::{Bundle, Catalog, Process};
 use phonegate_coredevice::tree::{Display, Reader, Source, Way};
-use phonegate_driver::{Error, Freshness, Result};
+use phonegate_driver::{Error, Result};
 use phonegate_practice_iphone::{AppId, Config, Fault, Iphone};
 use phonegate_screen::{Element, Screen, Size};
 
@@ -70,7 +70,7 @@ impl Rig {
     }
 
     async fn read(&self) -> Screen {
-        self.reader.read(DISPLAY, Freshness::Now).await.unwrap()
+        self.reader.read(DISPLAY).await.unwrap()
     }
 
     /// A read, and whether it asked about the app's elements one by one.

@@ -1,6 +1,5 @@
 use phonegate_apple::{MTU, Mux};
 use phonegate_coredevice::tree::{Focus, Reader, Way};
-use phonegate_driver::Freshness;
 use phonegate_dtx::remote_ax::RemoteAx;
 use phonegate_practice_iphone::{AppId, Config, Fault, Iphone, Usbmuxd, Xpc, bundle_id};
 use phonegate_screen::{App, Role, States};
@@ -20,7 +19,7 @@ async fn both_ways_read_through_the_tunnel() {
     {
         phone.open(app);
         let reader = Reader::new(link.clone(), tunnel.clone(), way);
-        let screen = reader.read(DISPLAY, Freshness::Now).await.unwrap();
+        let screen = reader.read(DISPLAY).await.unwrap();
         assert_eq!((&*screen.app.id, named(&screen, label).bounds.is_empty()), (bundle_id(app), way == Way::Inspector));
         reader.close().await;
     }
@@ -98,7 +97,7 @@ async fn a_dropped_connection_is_made_again_and_closing_says_goodbye() {
     rig.reader.close().await;
     wait(100).await;
     assert_eq!(rig.phone.bodies("clientNeedsAccessibility:").last(), Some(&Xpc::array([false])));
-    assert!(rig.reader.read(DISPLAY, Freshness::Now).await.is_err());
+    assert!(rig.reader.read(DISPLAY).await.is_err());
 }
 
 #[tokio::test(start_paused = true)]

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use phonegate_driver::{Action, Device, DeviceState, Freshness, Permit, Provider, Wishes};
+use phonegate_driver::{Action, Device, DeviceState, Permit, Provider, Wishes};
 use phonegate_ios::{Config, IosProvider};
 use phonegate_practice_iphone::{self as practice, AppId, Iphone, Usbmuxd};
 use tempfile::TempDir;
@@ -79,7 +79,7 @@ impl Scene {
     /// One step of a task, with no second try: a read, and a tap on a key of the calculator.
     #[allow(clippy::disallowed_methods)]
     pub async fn step(&self, device: &dyn Device, key: &str) {
-        let screen = device.read(Freshness::Now).await.unwrap();
+        let screen = device.read().await.unwrap();
         assert_eq!(screen.app.name, "Calculator");
         let at = self.phone.locate(key).unwrap();
         let tap = Action::Tap { at: phonegate_screen::Point::new(at.x, at.y), long_press: false };

@@ -1,5 +1,7 @@
 //! What the window manager knows and a dump does not: lock, power, size, keyboard, what lies beneath.
 
+mod covers;
+
 use phonegate_driver::{Error, Result, trail};
 use phonegate_screen::{Rect, Size};
 
@@ -131,16 +133,6 @@ impl WindowState {
     pub fn keyboard(&self) -> bool {
         self.windows.iter().any(|window| window.kind == "INPUT_METHOD" && !window.region().is_empty())
     }
-
-    /// Where the keyboard, the system's bars and a notification's banner take the touches meant for the front window.
-    pub fn covers(&self) -> Vec<Rect> {
-        let front = self.front().map(|window| &window.token);
-        let above = self.windows.iter().take_while(|window| Some(&window.token) != front);
-        let covering = |window: &&ManagedWindow| {
-            matches!(&*window.kind, "INPUT_METHOD" | "STATUS_BAR" | "NAVIGATION_BAR") || window.is_banner()
-        };
-        above.filter(covering).flat_map(ManagedWindow::region).collect()
-    }
 }
 
 impl ManagedWindow {
@@ -158,12 +150,6 @@ impl ManagedWindow {
 
     fn is_activity(&self) -> bool {
         matches!(&*self.kind, "BASE_APPLICATION" | "APPLICATION" | "APPLICATION_STARTING" | "1" | "2" | "3")
-    }
-
-    /// The shade's window spans the screen, but while it shows a banner it takes touches only there.
-    fn is_banner(&self) -> bool {
-        let is_small = |region: &Vec<Rect>| region.iter().all(|rect| rect.area() < self.frame.area() / 2);
-        matches!(&*self.kind, "NOTIFICATION_SHADE" | "2040") && self.touchable.as_ref().is_some_and(is_small)
     }
 
     fn region(&self) -> Vec<Rect> {
@@ -270,16 +256,6 @@ mod tests {
         assert_eq!(state.beneath("android"), Some("my.bank"));
         assert!(state.keyboard());
         assert_eq!(state.covers(), [Rect::new(21, 96, 169, 586), Rect::new(0, 937, 2340, 1080)]);
-    }
-
-    #[test]
-    fn the_shade_covers_only_where_it_shows_a_banner() {
-        let covers = |region: &str| {
-            let shade = format!("Window #0 Window{{a u0 NotificationShade}}:\nmAttrs={{ ty=2040\n{region}");
-            WindowState::parse(&format!("{shade}\nFrames: frame=[0,0][1000,2000]\nisVisible=true")).covers()
-        };
-        assert_eq!(covers("touchable region=SkRegion((0,0,1000,400))"), [Rect::new(0, 0, 1000, 400)]);
-        assert_eq!([covers(""), covers("touchable region=SkRegion((0,0,1000,2000))")].concat(), []);
     }
 
     #[test]

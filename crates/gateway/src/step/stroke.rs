@@ -1,0 +1,78 @@
+//! Where the finger goes for a swipe that gives only a direction.
+
+use phonegate_screen::{Element, Point, Rect, Role, Screen, States, Taker, clear_point, uncovered};
+
+use crate::request::Direction;
+use crate::{Reply, Status};
+
+/// A swipe that starts this share of the screen from an edge is the system's.
+const EDGE_SHARE: i32 = 12;
+
+/// Where a swipe that names no element goes.
+pub(super) fn swipe_area(screen: &Screen) -> Rect {
+    main_list(screen).map_or_else(|| page(screen), |list| list.bounds)
+}
+
+fn main_list(screen: &Screen) -> Option<&Element> {
+    let lists = screen.elements.iter().filter(|element| element.states.contains(States::SCROLLABLE));
+    let free = uncovered(screen.size.rect(), &screen.unread.covered);
+    lists.max_by_key(|list| list.bounds.area()).filter(|list| list.bounds.area() >= free.area() / 5)
+}
+
+pub(super) fn page(screen: &Screen) -> Rect {
+    let whole = screen.size.rect();
+    // About what a list has between a page's bars, so that a swipe passes over no row.
+    let between_bars = Rect { top: whole.bottom / 6, bottom: whole.bottom / 6 * 5, ..whole };
+    uncovered(if screen.unread.lists { between_bars } else { whole }, &screen.unread.covered)
+}
+
+/// A finger that moves across the keys types a word. One that stays on a key presses it, and is judged so.
+pub(super) fn check_clear_of_keyboard(from: Point, to: Point, screen: &Screen) -> Result<(), Reply> {
+    let is_keyboard = |cover: &Rect| cover.area() >= screen.size.rect().area() / 10 && cover.contains(from);
+    let leaves_its_key = from.distance(to) > f64::from(screen.size.width.min(screen.size.height) / 10);
+    if leaves_its_key && screen.keyboard && screen.unread.covered.iter().any(is_keyboard) {
+        return Err(Reply::new(
+            Status::InvalidArgument,
+            "That swipe would start on the keyboard, so nothing was done.",
+        )
+        .advice("Start above it, or give only a `direction`."));
+    }
+    Ok(())
+}
+
+/// It starts inside the element, or else the main list, and clear of what lies over it. Half a list's height
+/// leaves room for the fling; sideways it goes further, to turn a page.
+pub(super) fn stroke(direction: Direction, within: Option<&Element>, screen: &Screen) -> Result<(Point, Point), Reply> {
+    let (whole, element) = (screen.size.rect(), within.or_else(|| main_list(screen)));
+    let area = element.map_or_else(|| page(screen), |element| element.bounds);
+    let is_sideways = matches!(direction, Direction::Left | Direction::Right);
+    let sign = if matches!(direction, Direction::Up | Direction::Left) { -1 } else { 1 };
+    let (length, screen_length, percent) =
+        if is_sideways { (area.width(), whole.width(), 70) } else { (area.height(), whole.height(), 50) };
+    let (usual, scrolls) = (length / 100 * percent, element.is_some_and(|one| one.states.contains(States::SCROLLABLE)));
+    // More than a short list's height would pass over rows.
+    let least = if scrolls && !is_sideways { (screen_length / 5).min(length / 4 * 3) } else { screen_length / 5 };
+    let moved = |point: Point, by: i32| {
+        let within = |at: i32| at.saturating_add(by).clamp(0, (screen_length - 1).max(0));
+        if is_sideways { Point { x: within(point.x), ..point } } else { Point { y: within(point.y), ..point } }
+    };
+    let wanted = moved(area.center(), -sign * usual / 2);
+
+    let taken = element.map_or_else(|| screen.unread.covered.clone(), |element| element.taken_by(&[Taker::Over]));
+    let axis = if is_sideways { States::SCROLLS_SIDEWAYS } else { States::SCROLLS_VERTICALLY };
+    let would_move = |one: &&Element| {
+        let takes_drags = one.states.contains(axis) || one.role == Role::Slider;
+        takes_drags && area.encloses(one.bounds) && one.bounds.area() < area.area() / 2
+    };
+    let inner = screen.elements.iter().filter(would_move).take(32).map(|one| one.bounds);
+    let (x, y) = (whole.width() / EDGE_SHARE, whole.height() / EDGE_SHARE / 2);
+    let inland = area.intersection(Rect::new(x, y, whole.right - x, whole.bottom - y));
+    let from = clear_point(inland, wanted, &taken.iter().copied().chain(inner).collect::<Vec<_>>())
+        .or_else(|| clear_point(area, wanted, &taken))
+        .ok_or_else(|| {
+            let cover = if screen.keyboard { "The keyboard or something else" } else { "Something else" };
+            Reply::new(Status::NotFound, format!("{cover} covers where that swipe would start, so nothing was done."))
+                .advice("Close what covers it first.")
+        })?;
+    Ok((from, moved(from, sign * usual.max(least).max(screen_length / 16))))
+}
