@@ -41,7 +41,16 @@ impl Standing {
 
     pub fn context<'a>(&'a self, notifications: Option<&'a [Notification]>) -> Context<'a> {
         let Self { scope, agent_apps, task_apps, grants, opened, apps, .. } = self;
-        Context { scope: *scope, agent_apps, task_apps, grants, opened, installed: &apps.names, notifications }
+        Context {
+            scope: *scope,
+            agent_apps,
+            task_apps,
+            grants,
+            opened,
+            installed: &apps.names,
+            notifications,
+            intent: None,
+        }
     }
 }
 

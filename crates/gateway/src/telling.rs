@@ -25,7 +25,11 @@ impl Task {
         let Some(sight) = reply.sight.take() else { return reply };
         let mut state = self.state.lock();
         if let Some(hidden) = &sight.shown.hidden {
-            let way_in = if hidden.block == Block::Banking { " phone_launch asks them to." } else { "" };
+            let way_in = match (hidden.block, phonegate_policy::is_site(&hidden.app)) {
+                (Block::Banking, false) => " phone_launch asks them to.".to_owned(),
+                (Block::Banking, true) => format!(" Opening the link https://{} asks them to.", hidden.app.name),
+                _ => String::new(),
+            };
             reply = reply.note(format!("hidden: this app {}.{way_in} Back and Home work.", hidden.block.in_words()));
         }
         if matches!(state.display, Some(Display::Hidden)) && sight.raw.app.id.is_empty() {

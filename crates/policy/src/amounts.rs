@@ -4,18 +4,21 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use phonegate_screen::Screen;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::text::{as_digit, clean, is_unspaced};
 use crate::words::{Class, Words};
 
 /// Matched in capitals only. Codes that are also everyday words, such as ALL and TOP, are left out.
 const CODES: &[&str] = &[
-    "ADA", "AED", "ARS", "AUD", "BCH", "BDT", "BGN", "BHD", "BNB", "BRL", "BTC", "CAD", "CHF", "CLP", "CNY", "COP",
-    "CZK", "DAI", "DKK", "DOGE", "DZD", "EGP", "ETH", "EUR", "GBP", "GHS", "HKD", "HUF", "IDR", "ILS", "INR", "IQD",
-    "ISK", "JOD", "JPY", "KES", "KRW", "KWD", "KZT", "LKR", "LTC", "MAD", "MXN", "MYR", "NGN", "NOK", "NPR", "NTD",
-    "NZD", "OMR", "PEN", "PHP", "PKR", "PLN", "QAR", "RMB", "RON", "RSD", "RUB", "SAR", "SEK", "SGD", "SOL", "THB",
-    "TND", "TRX", "TRY", "TWD", "TZS", "UAH", "UGX", "USD", "USDC", "USDT", "UYU", "VND", "XAF", "XMR", "XOF", "XRP",
-    "ZAR", "mBTC",
+    "ADA", "AED", "AFN", "AOA", "ARS", "AUD", "AVAX", "AZN", "BCH", "BDT", "BGN", "BHD", "BNB", "BRL", "BTC", "BWP",
+    "BYN", "CAD", "CHF", "CLP", "CNY", "COP", "CRC", "CZK", "DAI", "DKK", "DOGE", "DOP", "DZD", "EGP", "ETB", "ETH",
+    "EUR", "GBP", "GHS", "GTQ", "HKD", "HNL", "HUF", "IDR", "ILS", "INR", "IQD", "IRR", "ISK", "JMD", "JOD", "JPY",
+    "KES", "KGS", "KHR", "KRW", "KWD", "KZT", "LAK", "LBP", "LKR", "LTC", "MAD", "MATIC", "MDL", "MKD", "MMK", "MNT",
+    "MUR", "MXN", "MYR", "MZN", "NAD", "NGN", "NIO", "NOK", "NPR", "NTD", "NZD", "OMR", "PAB", "PEN", "PHP", "PKR",
+    "PLN", "PYG", "QAR", "R", "RMB", "RON", "RSD", "RUB", "RWF", "SAR", "SEK", "SGD", "SHIB", "SOL", "THB", "TND",
+    "TRX", "TRY", "TTD", "TWD", "TZS", "UAH", "UGX", "USD", "USDC", "USDT", "UYU", "UZS", "VES", "VND", "WBTC", "WETH",
+    "XAF", "XLM", "XMR", "XOF", "XRP", "ZAR", "ZMW", "mBTC",
 ];
 const MAX_NAME_CHARS: usize = 12;
 
@@ -29,7 +32,7 @@ fn is_name(words: &Words, name: &str) -> bool {
 
 fn is_name_char(c: char) -> bool {
     // Arabic abbreviations have a dot inside, and Devanagari has marks.
-    c == '.' || c.is_alphabetic() || c == '\u{94d}'
+    c == '.' || c.is_alphabetic() || is_combining_mark(c)
 }
 
 /// The end of the number that starts at `start`, with its group and decimal separators.
@@ -53,6 +56,10 @@ fn number_end(text: &str, start: usize) -> usize {
 
 /// The length of the currency that `after` starts with.
 fn currency_after(words: &Words, after: &str) -> Option<usize> {
+    // The Nordic way of writing a price with no cents.
+    if let Some(dash) = [",-", ":-", ".-", ",–"].into_iter().find(|dash| after.starts_with(dash)) {
+        return Some(dash.len());
+    }
     let scaled = after.strip_prefix(['k', 'K']).filter(|rest| rest.starts_with([' ', '₫', '€']));
     let rest = scaled.unwrap_or(after).trim_start_matches(' ');
     let gap = after.len() - rest.len();
@@ -79,6 +86,9 @@ fn currency_after(words: &Words, after: &str) -> Option<usize> {
 /// Where the currency that `before` ends with starts.
 fn currency_before(words: &Words, before: &str) -> Option<usize> {
     let rest = before.trim_end_matches([' ', '-', '−']);
+    if rest.ends_with("S/") {
+        return Some(rest.len() - "S/".len());
+    }
     let (at, last) = rest.char_indices().next_back()?;
     if is_symbol(last) {
         // R$, US$ and HK$.
@@ -110,10 +120,14 @@ pub(crate) fn spans(words: &Words, text: &str) -> Vec<Range<usize>> {
 }
 
 /// A number with cents, such as the one in "Total 12.80".
-fn with_cents(text: &str) -> Option<&str> {
+pub(crate) fn with_cents(text: &str) -> Option<&str> {
     text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').find(|number| {
         number.rsplit_once(['.', ',']).is_some_and(|(whole, cents)| !whole.is_empty() && cents.len() == 2)
     })
+}
+
+pub(crate) fn has_digits(text: &str) -> bool {
+    text.chars().any(|c| as_digit(c).is_some())
 }
 
 /// Each different amount on the screen, in reading order.
@@ -123,7 +137,6 @@ pub(crate) fn on_screen(words: &Words, screen: &Screen) -> Vec<String> {
     let mut amounts = Vec::new();
     let mut previous = "";
     for raw in texts {
-        let has_digits = |text: &str| text.chars().any(|c| as_digit(c).is_some());
         // Shops often draw the currency and the number as two texts.
         let is_short = |text: &str| text.len() <= 24;
         let joins = is_short(raw) && is_short(previous) && has_digits(raw) != has_digits(previous);
@@ -133,7 +146,7 @@ pub(crate) fn on_screen(words: &Words, screen: &Screen) -> Vec<String> {
             amounts.extend(spans(words, &text).into_iter().map(|span| text[span].to_owned()));
             if amounts.len() == before
                 && let Some(number) = with_cents(&text)
-                && (words.in_text(raw).has(Class::Total) || words.in_text(previous).has(Class::Total))
+                && [raw, previous].iter().any(|text| words.in_text(text).has_any(&[Class::Total, Class::Price]))
             {
                 amounts.push(number.to_owned());
             }
@@ -181,6 +194,11 @@ mod tests {
             "500 руб",
             "25 ر.س",
             "USD 5",
+            "129,-",
+            "S/ 25.90",
+            "4 990 Ft",
+            "250 บาท",
+            "56,467 DT",
         ] {
             assert_eq!(found(&format!("Sum: {amount} (all in)")), [amount]);
         }

@@ -4,21 +4,24 @@ use std::sync::LazyLock;
 
 use phonegate_screen::App;
 
-use crate::Category;
 use crate::text::fold;
 use crate::words::{Class, Words};
+use crate::{Category, sites};
 
-static KNOWN: LazyLock<Vec<(&'static str, Category)>> = LazyLock::new(|| {
+static KNOWN: LazyLock<Vec<(&'static str, Category)>> = LazyLock::new(|| listing(include_str!("../data/apps.txt")));
+
+/// Reads a bundled list of names under the headings of their categories.
+pub(crate) fn listing(text: &'static str) -> Vec<(&'static str, Category)> {
     let mut known = Vec::new();
     let mut category = Category::Other;
-    for line in include_str!("../data/apps.txt").lines().filter(|line| !line.starts_with('#')) {
+    for line in text.lines().filter(|line| !line.starts_with('#')) {
         match line.strip_prefix('[') {
             Some(name) => category = name.trim_end_matches(']').parse().expect("the bundled categories are valid"),
             None => known.extend(line.split_whitespace().map(|id| (id, category))),
         }
     }
     known
-});
+}
 
 /// A clone, `com.tencent.mm@999`, is judged as the app that it copies, and a further icon, `com.android.contacts/.Dialer`,
 /// as its app.
@@ -51,6 +54,9 @@ pub(crate) fn base_name(name: &str) -> &str {
 }
 
 pub(crate) fn category(words: &Words, app: &App) -> Category {
+    if let Some(category) = sites::category(&app.id) {
+        return category;
+    }
     if let Some(&(_, category)) = KNOWN.iter().find(|(pattern, _)| id_matches(pattern, &app.id)) {
         return category;
     }

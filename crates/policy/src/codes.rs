@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use crate::amounts::is_symbol;
-use crate::text::{as_digit, is_invisible};
+use phonegate_screen::Rect;
+
+use crate::amounts::{self, is_symbol};
+use crate::layout::is_level_with;
+use crate::text::{as_digit, clean, fold_identifier, is_invisible};
 use crate::words::{Class, Words};
 
 /// The same for every code, so that not even its length shows.
@@ -11,9 +14,10 @@ pub(crate) const MASK: &str = "••••••";
 const LENGTHS: std::ops::RangeInclusive<usize> = 4..=8;
 /// The mere word "code" marks a code only in text as short as a text message.
 const MAX_HINTED_CHARS: usize = 400;
+const MAX_LINES_AFTER: usize = 2;
 
 /// The runs of characters that `belongs` accepts, reading through invisible ones.
-fn runs(text: &str, belongs: impl Fn(char) -> bool) -> Vec<Range<usize>> {
+pub(crate) fn runs(text: &str, belongs: impl Fn(char) -> bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     let mut open = false;
     for (at, c) in text.char_indices().filter(|&(_, c)| !is_invisible(c)) {
@@ -52,11 +56,20 @@ fn is_other_number(text: &str, span: &Range<usize>) -> bool {
     priced || (short && (continues(before.into_iter()) || continues(after.into_iter())))
 }
 
+/// Whether two runs of digits are parts of one number. Merged boxes are parted by commas, and are equally long.
+fn joins(text: &str, one: &Range<usize>, next: &Range<usize>) -> bool {
+    let gap = &text[one.end..next.start];
+    let is_loose = gap.chars().count() <= 3
+        && gap.chars().all(|c| c.is_whitespace() || matches!(c, '-' | '–' | '‑' | '·' | ',' | '|'));
+    let (first, second) = (digit_count(&text[one.clone()]), digit_count(&text[next.clone()]));
+    matches!(gap, " " | "-" | "\u{a0}" | "\u{202f}") || (is_loose && gap != "," && first == second && first <= 4)
+}
+
 /// Whatever has the shape of a code: `482913`, `482 913`, `4 8 2 9` or `K7P2QX`. In order, not overlapping.
 fn candidates(text: &str) -> Vec<Range<usize>> {
     let digits = runs(text, is_digit);
     let mut found = Vec::new();
-    for group in digits.chunk_by(|one, next| matches!(&text[one.end..next.start], " " | "-" | "\u{a0}" | "\u{202f}")) {
+    for group in digits.chunk_by(|one, next| joins(text, one, next)) {
         let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
         let whole = first.start..last.end;
         if LENGTHS.contains(&digit_count(&text[whole.clone()])) {
@@ -84,6 +97,14 @@ fn candidates(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// A price, or part of a phone number or of a masked card's.
+fn is_figure(words: &Words, before: &str, code: &str, after: &str) -> bool {
+    let after = &after[..after.floor_char_boundary(16)];
+    let is_priced =
+        amounts::spans(words, &clean(&format!("{code}{after}"))).first().is_some_and(|span| span.start == 0);
+    is_priced || before.trim_end().ends_with(['+', '*', '•', '#', ')'])
+}
+
 /// Whether text that speaks of a code also gives one, and not just the last digits of a phone number.
 pub(crate) fn gives_code(text: &str) -> bool {
     !text.contains(['+', '*', '•']) && candidates(text).iter().any(|span| span.len() > 4)
@@ -95,6 +116,8 @@ pub(crate) enum Cue {
     None,
     /// Elsewhere on the screen: only a text that is nothing but a code is one.
     OnScreen,
+    /// Under a heading such as "Your verification code": a code may stand in a sentence.
+    Headed,
     /// A word such as "code" in the same text or row.
     Hint,
     /// A phrase such as "verification code" there.
@@ -103,7 +126,10 @@ pub(crate) enum Cue {
 
 pub(crate) fn cue(words: &Words, text: &str) -> Cue {
     let classes = words.in_text(text);
-    if classes.has(Class::Code) {
+    // Logs write `verificationCode` and `otpCode`.
+    let has_humps = text.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let in_key = || has_humps && words.in_folded(&fold_identifier(text)).has(Class::Code);
+    if classes.has(Class::Code) || in_key() {
         Cue::Named
     } else if classes.has(Class::CodeHint) && text.chars().count() <= MAX_HINTED_CHARS {
         Cue::Hint
@@ -112,22 +138,48 @@ pub(crate) fn cue(words: &Words, text: &str) -> Cue {
     }
 }
 
+/// Whether text names a code and leaves giving it to what follows.
+pub(crate) fn is_heading(text: &str, cue: Cue) -> bool {
+    cue == Cue::Named && !gives_code(text)
+}
+
+/// Whether the words before a number say that it is an order's or the like.
+pub(crate) fn is_reference(words: &Words, before: &str) -> bool {
+    let tail = &before[before.ceil_char_boundary(before.len().saturating_sub(48))..];
+    let folded = fold_identifier(tail);
+    let is_same_sentence =
+        !tail.trim_end().ends_with([',', '!', '。']) && (!tail.trim_end().ends_with('.') || folded.ends_with(" no"));
+    is_same_sentence && words.in_folded(folded.trim_end_matches([' ', '#'])).has(Class::Reference)
+}
+
 /// Masks the codes in `text`, and says whether there were any.
-pub(crate) fn mask(text: &mut String, cue: Cue) -> bool {
+pub(crate) fn mask(words: &Words, text: &mut String, cue: Cue) -> bool {
     if cue == Cue::None {
         return false;
     }
     let mut found = candidates(text);
     found.retain(|span| {
-        let code = &text[span.start..span.end];
+        let (before, code, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
         let is_year = code.len() == 4 && (code.starts_with("19") || code.starts_with("20"));
-        let alone = || !text[..span.start].chars().rev().chain(text[span.end..].chars()).any(char::is_alphanumeric);
+        // A sender's letter, as in "G-482916", is part of the code.
+        let is_lettered = before.len() <= 4 && before.ends_with('-');
+        let alone = || {
+            (is_lettered || !before.chars().rev().any(char::is_alphanumeric))
+                && !after.chars().any(char::is_alphanumeric)
+        };
         match cue {
             Cue::Named => true,
             Cue::Hint => !is_year,
+            Cue::Headed => alone() || !(is_year || is_figure(words, before, code, after)),
             Cue::OnScreen | Cue::None => alone(),
         }
     });
+    // "The code for your order: 482916" has only one number, and that is the code.
+    let is_other = |span: &Range<usize>| is_reference(words, &text[..span.start]);
+    let gives_one = found.iter().any(|span| !is_other(span) && digit_count(&text[span.clone()]) > 4);
+    if cue <= Cue::Headed || gives_one {
+        found.retain(|span| !is_other(span));
+    }
     let mut masked = String::with_capacity(text.len());
     let mut at = 0;
     for span in &found {
@@ -143,6 +195,50 @@ pub(crate) fn mask(text: &mut String, cue: Cue) -> bool {
 /// `text` with the codes that it names itself masked.
 pub(crate) fn masked(words: &Words, text: &str) -> String {
     let mut copy = text.to_owned();
-    mask(&mut copy, cue(words, text));
+    mask(words, &mut copy, cue(words, text));
     copy
+}
+
+/// Lines of a log, where a code may come a few lines after the words that name it.
+pub(crate) fn masked_lines(words: &Words, lines: &[String]) -> Vec<String> {
+    let mut reach = 0_usize;
+    let masked = lines.iter().map(|line| {
+        let own = cue(words, line);
+        let mut copy = line.clone();
+        mask(words, &mut copy, own.max(if reach > 0 { Cue::Headed } else { Cue::None }));
+        // A line's own stamp has numbers too, so any line that names a code may be a heading.
+        reach = if own == Cue::Named { MAX_LINES_AFTER } else { reach.saturating_sub(1) };
+        copy
+    });
+    masked.collect()
+}
+
+/// Whether it could be one box of a code that is spread over several: a character, or a group of digits.
+fn is_box(text: &str) -> bool {
+    let count = text.chars().count();
+    (count == 1 && text.starts_with(|c: char| c.is_ascii_uppercase()))
+        || ((1..=4).contains(&count) && text.chars().all(is_digit))
+}
+
+/// Which of these neighbouring texts together spell a code: one box a digit, or two halves.
+pub(crate) fn spread(texts: &[(&str, Rect)]) -> Vec<usize> {
+    let is_dash = |at: &usize| matches!(texts[*at].0.trim(), "" | "-" | "–" | "·");
+    let kept: Vec<usize> = (0..texts.len()).filter(|at| !is_dash(at)).collect();
+    let text = |at: &usize| texts[*at].0.trim();
+    let spells = |run: &[usize]| {
+        let length: usize = run.iter().map(|at| text(at).chars().count()).sum();
+        run.len() > 1 && LENGTHS.contains(&length) && run.iter().any(|at| digit_count(text(at)) > 0)
+    };
+    let is_alike = |one: &usize, next: &usize| is_box(text(one)) && is_box(text(next));
+    let mut found = Vec::new();
+    for run in kept.chunk_by(is_alike) {
+        // A keypad may follow, whose rows are too short to be codes.
+        let rows = run.chunk_by(|one, next| is_level_with(texts[*one].1, texts[*next].1));
+        if spells(run) {
+            found.extend(run);
+        } else {
+            found.extend(rows.filter(|row| spells(row)).flatten());
+        }
+    }
+    found
 }

@@ -203,7 +203,7 @@ fn set_or_remove(table: &mut dyn TableLike, key: &str, value: Option<impl Into<V
 fn push(root: &mut Table, key: &str, entry: InlineTable) -> Option<()> {
     match root.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
         Item::ArrayOfTables(tables) => tables.push(entry.into_table()),
-        other => other.as_array_mut()?.push(entry),
+        other @ (Item::None | Item::Value(_) | Item::Table(_)) => other.as_array_mut()?.push(entry),
     }
     Some(())
 }

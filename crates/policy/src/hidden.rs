@@ -81,7 +81,8 @@ impl Policy {
         let serves_own_app = beneath.as_ref().is_some_and(|app| self.category(app) != Category::System);
         let front = self.closed(context, &front).map(|block| (front, block));
         let front = front.filter(|(app, _)| !serves_own_app || self.blocked(app).is_some());
-        front.or_else(|| beneath.and_then(|app| self.closed(context, &app).map(|block| (app, block))))
+        let closed = |app: App| self.closed(context, &app).map(|block| (app, block));
+        front.or_else(|| beneath.and_then(closed)).or_else(|| self.site_on(screen).and_then(closed))
     }
 
     /// `Some(true)` for a closed app, `Some(false)` for a banking app that is open for the task.

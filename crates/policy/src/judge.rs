@@ -4,9 +4,10 @@ use phonegate_screen::{App, Point, Screen, bare_or_quoted};
 use serde::Serialize;
 
 use crate::apps::{id_matches, listed_by_id_or_name};
-use crate::classify::typed_field;
 use crate::credentials::Credentials;
+use crate::effects::typed_field;
 use crate::labels::identifiers;
+use crate::scene::is_cut_short;
 use crate::step::scheme;
 use crate::text::{fold, fold_identifier};
 use crate::touch::{self, Touched};
@@ -116,7 +117,7 @@ impl Policy {
         let verdict = self.apply_rules(context, screen, step, found, &label);
         match verdict {
             Verdict::Ask(ask) if context.scope == Scope::ReadOnly => deny_read_only(ask.kind),
-            verdict => verdict,
+            Verdict::Allow | Verdict::Ask(_) | Verdict::Deny(_) => verdict,
         }
     }
 
@@ -132,6 +133,11 @@ impl Policy {
                     "Links of this scheme can run code or read private files, and are never opened.",
                 ));
             }
+        }
+        if let Some((site, block)) = self.closed_site(context, step)
+            && block != Block::Banking
+        {
+            return Some(deny_closed(site, block));
         }
         if step.app().is_some()
             && let Some(block) = self.closed(context, app)
@@ -173,7 +179,11 @@ impl Policy {
     ) -> Verdict {
         let (app, kind) = (found.app.clone(), found.kind());
         let category = self.category(&app);
-        let opens_bank = opens(step) && self.closed(context, &app) == Some(Block::Banking);
+        let opens_app = opens(step) && self.closed(context, &app) == Some(Block::Banking);
+        // A link that the bank's own app takes opens no website.
+        let bank_site = self.closed_site(context, step).filter(|_| self.blocked(&app).is_none()).map(|(site, _)| site);
+        let opens_bank = opens_app || bank_site.is_some();
+        let site = if step.is_input() { self.site_on(screen) } else { bank_site.clone() };
         let unlisted = !context.task_apps.is_empty()
             && !app.id.is_empty()
             && category != Category::System
@@ -186,7 +196,13 @@ impl Policy {
 
         // A rule about an app must not trap the agent in it.
         let rules = self.rules.rules.iter().zip(1_usize..).filter(|_| !step.leaves());
-        let matching = rules.filter(|(rule, _)| rule.matches(&app, category, &found.kinds, label));
+        let matching = rules.filter(|(rule, _)| {
+            let on_site = |site: &App| rule.matches(site, self.category(site), &found.kinds, label);
+            // Leave given to a browser does not reach a bank's site in it.
+            let in_app =
+                rule.matches(&app, category, &found.kinds, label) && (site.is_none() || rule.action != Action::Allow);
+            in_app || site.as_ref().is_some_and(on_site)
+        });
         let strictest = matching.min_by_key(|(rule, _)| std::cmp::Reverse(rule.action));
         let preset = self.config.approvals.preset;
         let why = match strictest {
@@ -197,12 +213,7 @@ impl Policy {
                 Action::Ask => Some(format!("Rule {number} says: {rule}.")),
                 Action::Allow => None,
             },
-            None if preset == Preset::Everything
-                || kind == Kind::Payment
-                || (preset == Preset::Commits && kind != Kind::Ordinary) =>
-            {
-                Some(format!("The preset \"{preset}\" asks about that."))
-            }
+            None if asks_about(preset, kind) => Some(format!("The preset \"{preset}\" asks about that.")),
             None if matches!(step, Step::OpenLink { app: None, .. }) => {
                 Some("It is not known which app would open it.".to_owned())
             }
@@ -214,6 +225,9 @@ impl Policy {
         if context.scope == Scope::ReadOnly && kind != Kind::Ordinary {
             return deny_read_only(kind);
         }
+        // Grants, and the card, are for the site and not for the whole browser.
+        let acting = std::mem::replace(&mut found.app, site.unwrap_or(app));
+        let app = found.app.clone();
         if opens_bank {
             return ask(found, Kind::OpenBanking, "Banking apps are blocked unless opened for one task.");
         }
@@ -222,9 +236,18 @@ impl Policy {
         }
         match why {
             Some(why) if !self.is_granted(context, &app, kind) => ask(found, kind, &why),
-            _ if unlisted => ask(found, Kind::OtherApp, "A task keeps to the apps that it named."),
-            _ => Verdict::Allow,
+            Some(_) | None if unlisted => {
+                ask(Classification { app: acting, ..found }, Kind::OtherApp, "A task keeps to the apps that it named.")
+            }
+            Some(_) | None => Verdict::Allow,
         }
+    }
+
+    /// The closed site that a link leads to.
+    fn closed_site(&self, context: &Context<'_>, step: &Step<'_>) -> Option<(App, Block)> {
+        let Step::OpenLink { url, .. } = *step else { return None };
+        let site = self.blocked_site(url).filter(|_| scheme(url).is_none_or(|scheme| scheme != "mailto"))?;
+        self.closed(context, &site).map(|block| (site, block))
     }
 
     fn is_granted(&self, context: &Context<'_>, app: &App, kind: Kind) -> bool {
@@ -233,12 +256,37 @@ impl Policy {
     }
 }
 
-/// A press on something drawn, which no OCR has read.
+/// Every kind is named, so that a new one does not compile until it is decided here.
+fn asks_about(preset: Preset, kind: Kind) -> bool {
+    let (payments, commits) = match kind {
+        Kind::Payment => (true, true),
+        Kind::Settings
+        | Kind::Delete
+        | Kind::Call
+        | Kind::Send
+        | Kind::Install
+        | Kind::Commit
+        | Kind::OpenLink
+        | Kind::WriteFile
+        | Kind::ReadLogs
+        | Kind::OtherApp
+        | Kind::OpenBanking => (false, true),
+        Kind::Ordinary => (false, false),
+    };
+    match preset {
+        Preset::Payments => payments,
+        Preset::Commits => commits,
+        Preset::Everything => true,
+    }
+}
+
+/// A press on something drawn or left out of the tree, which no OCR has read.
 fn is_blind(screen: &Screen, step: &Step<'_>) -> bool {
     let presses = |&(from, to): &(Point, Point)| {
         from.distance(to) <= f64::from(touch::slop(screen)) && !matches!(step, Step::Pinch(_))
     };
-    screen.unread.no_ocr && step.ends().filter(presses).is_some_and(|(at, _)| touch::is_drawn(screen, at))
+    let unread = |at: Point| touch::is_drawn(screen, at) && (screen.unread.no_ocr || is_cut_short(screen));
+    step.ends().filter(presses).is_some_and(|(at, _)| unread(at))
 }
 
 fn opens(step: &Step<'_>) -> bool {

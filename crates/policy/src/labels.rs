@@ -4,7 +4,7 @@ use phonegate_screen::Element;
 
 use crate::amounts;
 use crate::text::{clean, fold, fold_identifier, word_count};
-use crate::words::{Class, Classes, IDENTIFIERS, Words};
+use crate::words::{Class, Classes, Hit, IDENTIFIERS, Words};
 
 /// A longer clause is prose, such as a chat message, and not a command.
 const MAX_COMMAND_WORDS: usize = 7;
@@ -13,12 +13,48 @@ const MAX_WORDS_IN_ROW: usize = 3;
 const MAX_BUTTON_WORDS: usize = 12;
 const MAX_QUESTION_WORDS: usize = 30;
 
+/// The words that say what a control does.
+pub(crate) const COMMANDS: &[Class] = &[
+    Class::Payment,
+    Class::Settings,
+    Class::Delete,
+    Class::Call,
+    Class::Send,
+    Class::Install,
+    Class::Commit,
+    Class::React,
+    Class::Enrol,
+];
+/// The words that only lead elsewhere.
+const HARMLESS: &[Class] = &[Class::Dismiss, Class::Browse, Class::Harmless, Class::Never, Class::SignIn];
+/// Parts of an identifier that name the widget and not its job.
+const WIDGET_WORDS: [&str; 16] = [
+    "btn",
+    "bt",
+    "button",
+    "tv",
+    "iv",
+    "ll",
+    "text",
+    "view",
+    "layout",
+    "container",
+    "action",
+    "cta",
+    "primary",
+    "fab",
+    "item",
+    "now",
+];
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Reading {
     pub classes: Classes,
     pub has_amount: bool,
     /// It has words besides amounts.
     pub has_words: bool,
+    /// How many words it has.
+    pub length: usize,
 }
 
 impl Reading {
@@ -27,7 +63,23 @@ impl Reading {
             classes: self.classes.with(other.classes),
             has_amount: self.has_amount || other.has_amount,
             has_words: self.has_words || other.has_words,
+            length: self.length + other.length,
         }
+    }
+
+    /// Its words are known, and neither command nor agree.
+    pub fn is_harmless(self) -> bool {
+        self.classes.has_any(HARMLESS) && !self.goes_ahead()
+    }
+
+    /// Its words command or agree.
+    pub fn goes_ahead(self) -> bool {
+        self.classes.has_any(COMMANDS) || self.classes.has_any(&[Class::Answer, Class::Priced])
+    }
+
+    /// It says that it counts coins, gems or points.
+    pub fn has_tokens(self) -> bool {
+        self.classes.has(Class::Tokens)
     }
 }
 
@@ -58,19 +110,20 @@ fn clauses<'a>(words: &Words, texts: impl IntoIterator<Item = &'a str>) -> (Vec<
 }
 
 /// Reads a clause whole, and then on each side of words such as "and" or "slide to".
-fn read_clause(words: &Words, clause: &str) -> Classes {
+fn read_clause(words: &Words, clause: &str, joiners: &[Class]) -> Classes {
     let hits = words.hits(clause);
     let mut classes = Classes::default();
     if hits.iter().any(|hit| hit.class == Class::Never) {
+        classes.add(Class::Never);
         return classes;
     }
     for hit in hits {
         classes.add(hit.class);
-        if matches!(hit.class, Class::Joiner | Class::Slide) {
+        if joiners.contains(&hit.class) {
             for side in [clause.get(..hit.span.start), clause.get(hit.span.end..)].into_iter().flatten() {
                 let found = words.in_folded(side.trim());
                 if !found.has(Class::Never) {
-                    classes = classes.with(found);
+                    classes = classes.with(found.without(HARMLESS));
                 }
             }
         }
@@ -78,30 +131,81 @@ fn read_clause(words: &Words, clause: &str) -> Classes {
     classes
 }
 
-fn read_clauses(words: &Words, clauses: &[String], has_amount: bool, limit: usize) -> Reading {
-    let short = clauses.iter().filter(|clause| word_count(clause) <= limit);
-    let classes = short.fold(Classes::default(), |all, clause| all.with(read_clause(words, clause)));
-    Reading { classes, has_amount, has_words: !clauses.is_empty() }
+const JOINERS: &[Class] = &[Class::Joiner, Class::Slide];
+
+/// `limit` gives the most words that the clause at an index may have and still be a command.
+fn read_clauses(
+    words: &Words,
+    (clauses, has_amount): &(Vec<String>, bool),
+    joiners: &[Class],
+    limit: impl Fn(usize) -> usize,
+) -> Reading {
+    let mut reading = Reading { has_amount: *has_amount, has_words: !clauses.is_empty(), ..Reading::default() };
+    for (index, clause) in clauses.iter().enumerate() {
+        let length = word_count(clause);
+        reading.length += length;
+        if length <= limit(index) {
+            let found = read_clause(words, clause, joiners);
+            // Only the opening words vouch for a control: "Start, cancel anytime" does not cancel.
+            let found = if index == 0 {
+                found
+            } else {
+                found.without(HARMLESS).without(&[Class::Onward]).with(found.only(&[Class::SignIn]))
+            };
+            reading.classes = reading.classes.with(found);
+        }
+    }
+    reading
 }
 
-pub(crate) fn read_texts<'a>(words: &Words, texts: impl IntoIterator<Item = &'a str>) -> Reading {
-    let (clauses, has_amount) = clauses(words, texts);
-    let length: usize = clauses.iter().map(|clause| word_count(clause)).sum();
-    read_clauses(
-        words,
-        &clauses,
-        has_amount,
-        if length > MAX_BUTTON_WORDS { MAX_WORDS_IN_ROW } else { MAX_COMMAND_WORDS },
-    )
+/// With `subtitled`, all but the first text are a row's small print.
+fn read<'a>(words: &Words, texts: impl Iterator<Item = &'a str> + Clone, subtitled: bool) -> Reading {
+    let found = clauses(words, texts.clone());
+    let length: usize = found.0.iter().map(|clause| word_count(clause)).sum();
+    let is_brief = |index: usize| length > MAX_BUTTON_WORDS || (subtitled && index > 0);
+    let mut reading =
+        read_clauses(
+            words,
+            &found,
+            JOINERS,
+            |index| if is_brief(index) { MAX_WORDS_IN_ROW } else { MAX_COMMAND_WORDS },
+        );
+    if !texts.clone().any(amounts::has_digits) {
+        reading.classes = reading.classes.without(&[Class::Tokens]);
+    } else if texts.into_iter().any(has_token_sign) {
+        reading.classes.add(Class::Tokens);
+    }
+    // "View cart · $12" shows a sum, but "View for $3.99" charges one.
+    if (reading.has_amount || reading.has_tokens()) && !reading.classes.has(Class::Tally) && found.0.len() == 1 {
+        reading.classes = reading.classes.without(&[Class::Browse, Class::Dismiss, Class::Onward]);
+    }
+    reading
 }
 
-/// What a dialog's question, such as "Delete this photo?", asks about. `None` for other text.
-pub(crate) fn read_question(words: &Words, text: &str) -> Option<Reading> {
-    let asks = text.contains(['?', '？', '؟']) || text.trim_end_matches('。').ends_with("すか");
-    asks.then(|| {
-        let (clauses, has_amount) = clauses(words, [text]);
-        read_clauses(words, &clauses, has_amount, MAX_QUESTION_WORDS)
-    })
+pub(crate) fn has_token_sign(text: &str) -> bool {
+    text.contains(['💎', '🪙', '💰'])
+}
+
+pub(crate) fn read_text(words: &Words, text: &str) -> Reading {
+    read(words, [text].into_iter(), false)
+}
+
+pub(crate) fn is_question(text: &str) -> bool {
+    let is_greek = || text.ends_with(';') && text.contains(|c| ('α'..='ω').contains(&c));
+    text.contains(['?', '？', '؟'])
+        || text.trim_end_matches('。').ends_with("すか")
+        || text.ends_with("หรือไม่")
+        || is_greek()
+}
+
+/// What a sentence such as "Delete this photo?" is about.
+pub(crate) fn read_sentence(words: &Words, text: &str) -> Reading {
+    read_clauses(words, &clauses(words, [text]), JOINERS, |_| MAX_QUESTION_WORDS)
+}
+
+/// The same, with what follows "to": "Tap Continue to pay".
+pub(crate) fn read_purpose(words: &Words, text: &str) -> Reading {
+    read_clauses(words, &clauses(words, [text]), &[Class::Joiner, Class::Slide, Class::Purpose], |_| MAX_QUESTION_WORDS)
 }
 
 pub(crate) fn identifiers(element: &Element) -> impl Iterator<Item = &str> {
@@ -119,23 +223,50 @@ fn is_identifier(label: &str) -> bool {
     plain && joined && label.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
-/// By its words, or by its identifiers and pictographs when it has none.
+/// What the identifier of a control with words says that it does. Such identifiers often name a place, as
+/// `send_to_row_title` does, so only a short one counts.
+fn read_own_identifier(element: &Element, label: Reading) -> Classes {
+    let folded = fold_identifier(&element.id);
+    let job: Vec<&str> = folded.split(' ').filter(|word| !WIDGET_WORDS.contains(word)).collect();
+    let classes = IDENTIFIERS.in_folded(&job.join(" "));
+    let named = |hit: &Hit| {
+        hit.span.len() == job.join(" ").len() || (job.len() == 2 && hit.class == Class::Payment && hit.span.start > 0)
+    };
+    let mut found = Classes::default();
+    if !classes.has(Class::Never) && !folded.contains("to action") {
+        IDENTIFIERS.hits(&job.join(" ")).iter().filter(|hit| named(hit)).for_each(|hit| found.add(hit.class));
+    }
+    // Any form's or picker's OK is called `submit` or `confirm`.
+    let is_generic = job.len() == 1 && label.classes.has_any(&[Class::Answer, Class::Onward, Class::Publish]);
+    found.only(COMMANDS).without(if is_generic { &[Class::Commit] } else { &[] })
+}
+
+/// By its words and its identifier, or by all its identifiers and pictographs when it has no words.
 pub(crate) fn read_element(words: &Words, element: &Element) -> Reading {
     let symbol = is_identifier(&element.label).then_some(element.label.as_str());
-    let mut reading = read_texts(words, element.texts().chain([element.value.as_str()]));
+    let texts: Vec<&str> = element.texts().chain([element.value.as_str()]).collect();
+    let subtitled = element.parts.len() > 1;
+    let mut reading = read(words, texts.into_iter(), subtitled);
     if reading.has_words && symbol.is_none() {
+        let is_known = reading.is_harmless() || reading.classes.has_any(COMMANDS);
+        if !is_known && element.is_target() && element.parts.len() <= 2 {
+            reading.classes = reading.classes.with(read_own_identifier(element, reading));
+        }
         return reading;
     }
     for classes in identifiers(element).chain(symbol).map(read_identifier) {
-        if !classes.has(Class::Never) {
-            reading.classes = reading.classes.with(classes);
-        }
+        let said = if classes.has(Class::Never) { classes.only(&[Class::Dismiss, Class::Browse]) } else { classes };
+        // An identifier does not vouch for a price, and `sign_up_logo` signs nobody up.
+        let said = said.without(if reading.has_amount { HARMLESS } else { &[Class::Enrol] });
+        reading.classes = reading.classes.with(said);
     }
     for c in element.label.chars() {
         match c {
             '🗑' => reading.classes.add(Class::Delete),
             '➤' | '📤' => reading.classes.add(Class::Send),
             '📞' => reading.classes.add(Class::Call),
+            '👍' | '👎' => reading.classes.add(Class::React),
+            '×' | '✕' | '✖' | '←' | '‹' => reading.classes.add(Class::Dismiss),
             _ => {}
         }
     }

@@ -3,24 +3,38 @@
 //! A [`Policy`] is the person's [`Config`] and [`Rules`]. [`Policy::judge`] decides on a [`Step`]
 //! before it is taken, and [`Policy::redact`] prepares a screen before anyone else gets it.
 
+// A new step, key or kind must not be allowed by omission.
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+
 mod amounts;
 mod apps;
 mod classify;
 mod codes;
+mod composing;
 mod config;
 mod credentials;
+mod dialog;
 pub mod edit;
+mod effects;
 mod file;
+mod forms;
 #[doc(hidden)]
 pub mod fuzz;
 mod hidden;
 mod judge;
 mod labels;
+mod layout;
+mod meaning;
+mod money;
 mod names;
 mod policy;
 mod redact;
 mod rules;
+mod scene;
+pub mod score;
+mod sites;
 mod step;
+mod switches;
 mod text;
 mod touch;
 mod words;
@@ -35,5 +49,6 @@ pub use names::{Action, Category, Kind, Preset, Scope, UnknownName};
 pub use policy::{Block, Context, Grant, Notification, Policy};
 pub use redact::{HiddenApp, Redacted};
 pub use rules::{Blocked, Rule, Rules};
+pub use sites::is_site;
 pub use step::{Key, Step};
 pub use words::{Words, WordsError};

@@ -48,11 +48,22 @@ pub struct Context<'a> {
     pub installed: &'a [App],
     /// Wanted when [`crate::needs_notifications`]; `None` when they were not or could not be read.
     pub notifications: Option<&'a [Notification]>,
+    /// What the agent says that the step is for. It can add an ask, and never lift one.
+    pub intent: Option<&'a str>,
 }
 
 impl Context<'_> {
     pub fn new(scope: Scope) -> Self {
-        Self { scope, agent_apps: &[], task_apps: &[], grants: &[], opened: &[], installed: &[], notifications: None }
+        Self {
+            scope,
+            agent_apps: &[],
+            task_apps: &[],
+            grants: &[],
+            opened: &[],
+            installed: &[],
+            notifications: None,
+            intent: None,
+        }
     }
 
     /// The app with its name filled in, where only the list of installed apps has it.
@@ -129,7 +140,13 @@ impl Policy {
         match self.category(app) {
             Category::Banking => Some(Block::Banking),
             Category::Passwords => Some(Block::Passwords),
-            _ => None,
+            Category::Messaging
+            | Category::Social
+            | Category::Shopping
+            | Category::Browser
+            | Category::Settings
+            | Category::System
+            | Category::Other => None,
         }
     }
 

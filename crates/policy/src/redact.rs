@@ -1,15 +1,20 @@
 //! Preparing a screen for an agent, a picture, a recording and the history.
 
+use std::collections::BTreeSet;
+
 use phonegate_screen::{App, Element, Rect, Role, Screen, States};
 use serde::Serialize;
 
 use crate::codes::{self, Cue, MASK};
 use crate::credentials::Credentials;
 use crate::hidden::needs_notifications;
-use crate::{Block, Context, Policy};
+use crate::{Block, Context, Policy, amounts};
 
 /// Stands in for a closed app's card, row or window.
 const PLACEHOLDER: &str = "(hidden: a blocked app)";
+/// How many texts a heading such as "Your verification code" speaks for.
+const MAX_UNDER_HEADING: usize = 12;
+const MAX_CAPTION_BYTES: usize = 24;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct HiddenApp {
@@ -63,7 +68,7 @@ impl Policy {
         black_out.extend(self.showing_through(context, screen));
 
         let mut apps = [Some(&screen.app), screen.beneath.as_ref()].into_iter().flatten();
-        let in_bank = apps.any(|app| self.blocked(&context.named(app)).is_some());
+        let in_bank = apps.any(|app| self.blocked(&context.named(app)).is_some()) || self.site_on(screen).is_some();
         let may_ocr = !screen.app.id.is_empty() && !regions.unbounded && !transient_secret;
         let may_capture = may_ocr && !in_bank;
         let takes_secret = screen.locked || credentials.has_field() || credentials.has_keypad();
@@ -94,6 +99,50 @@ impl Policy {
         codes::masked(&self.words, text)
     }
 
+    /// Masks the lines of a log, where a code may be on the line after the words that name it.
+    pub fn mask_lines(&self, lines: &[String]) -> Vec<String> {
+        codes::masked_lines(&self.words, lines)
+    }
+
+    /// How strongly the screen says that a number is a code, for each element and then each line of OCR.
+    fn cues(&self, screen: &Screen) -> Vec<Cue> {
+        let cue = |text: &str| if text.is_empty() { Cue::None } else { codes::cue(&self.words, text) };
+        let in_tree = screen.elements.iter().map(|element| {
+            (element.label.as_str(), cue(&element.label).max(cue(&element.value)), element.role == Role::Input)
+        });
+        let texts: Vec<(&str, Cue, bool)> =
+            in_tree.chain(screen.ocr.iter().map(|line| (line.text.as_str(), cue(&line.text), false))).collect();
+        let floor = if texts.iter().any(|&(_, cue, _)| cue == Cue::Named) { Cue::OnScreen } else { Cue::None };
+        let (mut reach, mut previous) = (0_usize, ("", Cue::None));
+        let cues = texts.into_iter().enumerate().map(|(index, (text, own, is_field))| {
+            // A caption above a field asks for a code, and gives none. What OCR saw may lie under any heading of the tree.
+            reach = if is_field {
+                0
+            } else if index == screen.elements.len() && floor != Cue::None {
+                MAX_UNDER_HEADING
+            } else {
+                reach
+            };
+            let around = if reach > 0 {
+                Cue::Headed
+            } else if previous.1 != Cue::None {
+                Cue::OnScreen
+            } else {
+                floor
+            };
+            // "Order number" names the number that follows it.
+            let is_captioned = around != Cue::None
+                && previous.1 == Cue::None
+                && previous.0.len() <= MAX_CAPTION_BYTES
+                && !amounts::has_digits(previous.0)
+                && codes::is_reference(&self.words, previous.0);
+            reach = if !is_field && codes::is_heading(text, own) { MAX_UNDER_HEADING } else { reach.saturating_sub(1) };
+            previous = (text, own);
+            own.max(if is_captioned { Cue::None } else { around })
+        });
+        cues.collect()
+    }
+
     /// Says whether a toast or banner may still show a secret, at a place that is not known.
     fn redact_events(&self, context: &Context<'_>, screen: &mut Screen) -> bool {
         let mut secret = false;
@@ -104,7 +153,7 @@ impl Policy {
             let senders = context.installed.iter().filter(is_namesake).chain([&event.app]);
             let concealed = senders.filter_map(|app| self.concealed(context, &context.named(app))).max();
             let cue = codes::cue(&self.words, &event.text);
-            secret |= codes::mask(&mut event.text, cue) || concealed.is_some();
+            secret |= codes::mask(&self.words, &mut event.text, cue) || concealed.is_some();
             concealed != Some(true)
         });
         secret
@@ -112,15 +161,16 @@ impl Policy {
 
     /// Masks codes and the contents of credential fields in `shown`, a copy of `screen`, and says where they are.
     fn mask_codes(&self, credentials: &Credentials<'_>, screen: &Screen, shown: &mut Screen) -> Vec<Rect> {
-        let cue = |text: &str| if text.is_empty() { Cue::None } else { codes::cue(&self.words, text) };
-        let in_tree = screen.elements.iter().map(|element| cue(&element.label).max(cue(&element.value)));
-        let cues: Vec<Cue> = in_tree.chain(screen.ocr.iter().map(|line| cue(&line.text))).collect();
-        let floor = if cues.contains(&Cue::Named) { Cue::OnScreen } else { Cue::None };
-        // A caption names the number that follows it.
-        let cue_at = |index: usize| {
-            let follows_cue = index.checked_sub(1).and_then(|before| cues.get(before)).is_some_and(|&c| c != Cue::None);
-            cues.get(index).copied().unwrap_or(Cue::None).max(if follows_cue { Cue::OnScreen } else { floor })
-        };
+        let cues = self.cues(screen);
+        let cue_at = |index: usize| cues.get(index).copied().unwrap_or(Cue::None);
+        let in_tree = screen
+            .elements
+            .iter()
+            .map(|element| (if element.label.is_empty() { &element.value } else { &element.label }, element.bounds));
+        let texts = in_tree.chain(screen.ocr.iter().map(|line| (&line.text, line.bounds)));
+        let cued =
+            texts.zip(&cues).map(|((text, bounds), &cue)| (if cue == Cue::None { "." } else { text.as_str() }, bounds));
+        let boxes: BTreeSet<usize> = codes::spread(&cued.collect::<Vec<_>>()).into_iter().collect();
 
         let mut rects = Vec::new();
         for (index, (element, source)) in shown.elements.iter_mut().zip(&screen.elements).enumerate() {
@@ -135,19 +185,35 @@ impl Policy {
             let cue = cue_at(index);
             let mut in_parts = false;
             for part in &mut element.parts {
-                in_parts |= codes::mask(part, cue);
+                in_parts |= codes::mask(&self.words, part, cue);
             }
             if in_parts {
                 element.label = element.parts.join(", ");
             }
-            masked |= in_parts | codes::mask(&mut element.label, cue);
+            if codes::mask(&self.words, &mut element.label, cue) {
+                // The code was spread over several parts.
+                element.parts.clear();
+                masked = true;
+            }
+            if boxes.contains(&index) {
+                // An identifier or a value may repeat the digit.
+                *element = Element {
+                    label: MASK.to_owned(),
+                    parts: Vec::new(),
+                    value: String::new(),
+                    id: String::new(),
+                    ..element.clone()
+                };
+                masked = true;
+            }
+            masked |= in_parts;
             // A number typed into an ordinary field is no code just because a code is mentioned nearby.
-            if element.role != Role::Input || cue > Cue::OnScreen {
-                masked |= codes::mask(&mut element.value, cue);
+            if element.role != Role::Input || cue > Cue::Headed {
+                masked |= codes::mask(&self.words, &mut element.value, cue);
             }
             if masked {
                 // iOS repeats a label as the identifier.
-                codes::mask(&mut element.id, Cue::Named);
+                codes::mask(&self.words, &mut element.id, Cue::Named);
                 rects.push(element.bounds);
             }
         }
@@ -155,13 +221,19 @@ impl Policy {
         for (index, line) in shown.ocr.iter_mut().enumerate() {
             let at = screen.elements.len() + index;
             // One sentence may be wrapped over several lines.
-            let nearby = cues.iter().skip(screen.elements.len() + index.saturating_sub(1)).take(3).copied().max();
+            let nearby = cues
+                .iter()
+                .skip(screen.elements.len() + index.saturating_sub(1))
+                .take(3)
+                .copied()
+                .filter(|&cue| cue > Cue::Headed)
+                .max();
             let over_secret = rects.iter().take(in_tree).any(|rect: &Rect| rect.contains(line.bounds.center()));
-            let masked = if over_secret {
+            let masked = if over_secret || boxes.contains(&at) {
                 line.text = MASK.to_owned();
                 true
             } else {
-                codes::mask(&mut line.text, cue_at(at).max(nearby.unwrap_or(Cue::None)))
+                codes::mask(&self.words, &mut line.text, cue_at(at).max(nearby.unwrap_or(Cue::None)))
             };
             if masked {
                 rects.push(line.bounds);

@@ -53,19 +53,35 @@ pub enum Step<'a> {
     Device,
 }
 
+/// Matches the steps that send nothing to the screen. It names each, so that a new step matches no arm until it is judged.
+macro_rules! off_screen {
+    () => {
+        Step::Launch(_)
+            | Step::OpenLink { .. }
+            | Step::Install { .. }
+            | Step::Uninstall(_)
+            | Step::StopApp(_)
+            | Step::WriteFile { .. }
+            | Step::ReadLogs(_)
+            | Step::Locate
+            | Step::Device
+    };
+}
+pub(crate) use off_screen;
+
 impl<'a> Step<'a> {
     /// Whether its input goes to whatever is on the screen.
     pub(crate) fn is_input(&self) -> bool {
-        matches!(
-            self,
+        match self {
             Self::Tap(_)
-                | Self::LongPress(_)
-                | Self::Swipe { .. }
-                | Self::Drag(_)
-                | Self::Pinch(_)
-                | Self::Type { .. }
-                | Self::Key(_)
-        )
+            | Self::LongPress(_)
+            | Self::Swipe { .. }
+            | Self::Drag(_)
+            | Self::Pinch(_)
+            | Self::Type { .. }
+            | Self::Key(_) => true,
+            off_screen!() => false,
+        }
     }
 
     pub(crate) fn leaves(&self) -> bool {
@@ -78,7 +94,7 @@ impl<'a> Step<'a> {
             Self::Tap(at) | Self::LongPress(at) | Self::Pinch(at) | Self::Type { at: Some(at), .. } => Some((at, at)),
             Self::Swipe { from, to } => Some((from, to)),
             Self::Drag(path) => Some((*path.first()?, *path.last()?)),
-            _ => None,
+            Self::Type { at: None, .. } | Self::Key(_) | off_screen!() => None,
         }
     }
 
@@ -87,7 +103,17 @@ impl<'a> Step<'a> {
         match *self {
             Self::Launch(app) | Self::Uninstall(app) | Self::StopApp(app) => Some(app),
             Self::OpenLink { app, .. } | Self::ReadLogs(app) => app,
-            _ => None,
+            Self::Tap(_)
+            | Self::LongPress(_)
+            | Self::Swipe { .. }
+            | Self::Drag(_)
+            | Self::Pinch(_)
+            | Self::Type { .. }
+            | Self::Key(_)
+            | Self::Install { .. }
+            | Self::WriteFile { .. }
+            | Self::Locate
+            | Self::Device => None,
         }
     }
 }

@@ -25,6 +25,11 @@ pub(crate) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
 
+/// Whether it has Hebrew or Arabic letters, whose pages are mirrored.
+pub(crate) fn reads_leftward(text: &str) -> bool {
+    text.contains(|c| ('\u{590}'..='\u{6ff}').contains(&c))
+}
+
 /// NFKC with ASCII digits and nothing invisible. Case and punctuation stay.
 pub(crate) fn clean(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {

@@ -2,7 +2,8 @@
 
 use phonegate_screen::{Element, Point, Rect, Role, Screen, States};
 
-use crate::labels::{Reading, read_element, read_texts};
+use crate::labels::{Reading, read_element, read_text};
+use crate::layout::{is_icon, is_tall};
 use crate::words::{Class, Words};
 
 /// One thing that a step may set off.
@@ -24,7 +25,7 @@ pub(crate) fn touched<'a>(words: &Words, element: &'a Element) -> Touched<'a> {
     Touched { element: Some(element), label: &element.label, bounds: element.bounds, reading }
 }
 
-fn is_container(element: &Element) -> bool {
+pub(crate) fn is_container(element: &Element) -> bool {
     matches!(element.role, Role::List | Role::Web) || element.states.contains(States::SCROLLABLE)
 }
 
@@ -45,7 +46,8 @@ pub(crate) fn slop(screen: &Screen) -> i32 {
 /// Whether the app draws what is at `point` itself, and the tree names no control there.
 pub(crate) fn is_drawn(screen: &Screen, point: Point) -> bool {
     let is_control = |element: &Element| element.is_target() && element.bounds.area() < screen.size.rect().area() / 8;
-    screen.unread.areas.iter().any(|area| area.contains(point)) && !screen.under(point).any(is_control)
+    (screen.unread.partial || screen.unread.areas.iter().any(|area| area.contains(point)))
+        && !screen.under(point).any(is_control)
 }
 
 /// Everything that a tap at `point` may set off, smallest first.
@@ -63,6 +65,18 @@ pub(crate) fn at<'a>(words: &Words, screen: &'a Screen, point: Point) -> Vec<Tou
     }
     under.sort_by_key(|element| element.bounds.area());
     let target = under.iter().copied().find(|element| element.is_target());
+    if let Some(target) = target {
+        // A control takes the tap from the card or dialog that it lies on, which is read before it.
+        let is_ground = |element: &Element| {
+            is_tall(screen, element.bounds)
+                && element.bounds.encloses(target.bounds)
+                && std::ptr::from_ref(element) < std::ptr::from_ref(target)
+        };
+        let own = read_element(words, target);
+        if own.has_words || own.is_harmless() || is_icon(screen, target.bounds) {
+            under.retain(|element| !is_ground(element));
+        }
+    }
     // The text on a tab or a switch is its name, and no command.
     let names_only = target.filter(|target| matches!(target.role, Role::Tab | Role::Input) || is_toggle(target));
     if let Some(target) = names_only {
@@ -90,7 +104,7 @@ pub(crate) fn at<'a>(words: &Words, screen: &'a Screen, point: Point) -> Vec<Tou
         let wide = grown(line.bounds, line.bounds.height().saturating_mul(8));
         let beside = tree_says_little && Rect { left: wide.left, right: wide.right, ..padded }.contains(point);
         if line.bounds.contains(point) || on_frame(line.bounds) || beside {
-            let reading = read_texts(words, [line.text.as_str()]);
+            let reading = read_text(words, &line.text);
             found.push(Touched { element: None, label: &line.text, bounds: line.bounds, reading });
         }
     }
@@ -121,7 +135,7 @@ pub(crate) fn along<'a>(words: &Words, screen: &'a Screen, from: Point, to: Poin
             element: None,
             label: &line.text,
             bounds: line.bounds,
-            reading: read_texts(words, [line.text.as_str()]),
+            reading: read_text(words, &line.text),
         });
         found.extend(lines.filter(slides));
     }

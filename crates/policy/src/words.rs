@@ -8,68 +8,79 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::text::{clean, fold, without_accents};
 
-/// A section of a word file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Class {
-    Payment,
-    Send,
-    Delete,
-    Commit,
-    Priced,
-    Settings,
-    Call,
-    Install,
-    Answer,
-    Joiner,
-    Slide,
-    Harmless,
-    Never,
-    Sensitive,
-    Password,
-    Code,
-    CodeHint,
-    Search,
-    Message,
-    Total,
-    Currency,
-    BankingApp,
-    PasswordApp,
-    MessagingApp,
+macro_rules! sections {
+    ($($class:ident $name:literal)*) => {
+        /// A section of a word file. docs/rules.md says what each holds.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Class {
+            $($class),*
+        }
+
+        const SECTIONS: &[(&str, Class)] = &[$(($name, Class::$class)),*];
+    };
 }
 
-const SECTIONS: [(&str, Class); 24] = [
-    ("[payment]", Class::Payment),
-    ("[send]", Class::Send),
-    ("[delete]", Class::Delete),
-    ("[commit]", Class::Commit),
-    ("[priced]", Class::Priced),
-    ("[settings]", Class::Settings),
-    ("[call]", Class::Call),
-    ("[install]", Class::Install),
-    ("[answer]", Class::Answer),
-    ("[joiner]", Class::Joiner),
-    ("[slide]", Class::Slide),
-    ("[harmless]", Class::Harmless),
-    ("[never]", Class::Never),
-    ("[sensitive]", Class::Sensitive),
-    ("[password]", Class::Password),
-    ("[code]", Class::Code),
-    ("[code hint]", Class::CodeHint),
-    ("[search]", Class::Search),
-    ("[message]", Class::Message),
-    ("[total]", Class::Total),
-    ("[currency]", Class::Currency),
-    ("[banking app]", Class::BankingApp),
-    ("[password app]", Class::PasswordApp),
-    ("[messaging app]", Class::MessagingApp),
-];
+sections! {
+    Payment "[payment]"
+    Send "[send]"
+    Delete "[delete]"
+    Commit "[commit]"
+    Priced "[priced]"
+    Settings "[settings]"
+    Call "[call]"
+    Install "[install]"
+    Answer "[answer]"
+    Joiner "[joiner]"
+    Slide "[slide]"
+    Harmless "[harmless]"
+    Never "[never]"
+    Sensitive "[sensitive]"
+    Password "[password]"
+    Code "[code]"
+    CodeHint "[code hint]"
+    Reference "[reference]"
+    Search "[search]"
+    Message "[message]"
+    Total "[total]"
+    Price "[price]"
+    Currency "[currency]"
+    BankingApp "[banking app]"
+    PasswordApp "[password app]"
+    MessagingApp "[messaging app]"
+    Dismiss "[dismiss]"
+    Browse "[browse]"
+    Onward "[onward]"
+    Tally "[tally]"
+    Acknowledge "[acknowledge]"
+    Settled "[settled]"
+    Instrument "[instrument]"
+    Renewal "[renewal]"
+    Period "[period]"
+    Charge "[charge]"
+    Tokens "[tokens]"
+    Checkout "[checkout]"
+    Terms "[terms]"
+    Loss "[loss]"
+    Publish "[publish]"
+    Editor "[editor]"
+    React "[react]"
+    Enrol "[enrol]"
+    Form "[form]"
+    SignIn "[sign in]"
+    Bin "[bin]"
+    Clear "[clear]"
+    Filter "[filter]"
+    Privacy "[privacy]"
+    PrivacyPage "[privacy page]"
+    Purpose "[purpose]"
+}
 
 macro_rules! languages {
     ($($code:literal)*) => { [$(($code, include_str!(concat!("../words/", $code, ".txt")))),*] };
 }
 
 static BUNDLED: LazyLock<Arc<Words>> = LazyLock::new(|| {
-    let files = languages!("ar" "de" "en" "es" "fr" "hi" "id" "it" "ja" "ko" "pt" "ru" "tr" "vi" "zh");
+    let files = languages!("ar" "de" "en" "es" "fr" "hi" "id" "it" "ja" "ko" "pt" "ru" "tr" "vi" "zh" "others");
     Arc::new(Words::parse(files).expect("the bundled word files are valid"))
 });
 
@@ -78,7 +89,7 @@ pub(crate) static IDENTIFIERS: LazyLock<Words> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Classes(u32);
+pub(crate) struct Classes(u64);
 
 impl Classes {
     pub fn has(self, class: Class) -> bool {
@@ -96,6 +107,14 @@ impl Classes {
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
+
+    pub fn without(self, classes: &[Class]) -> Self {
+        Self(classes.iter().fold(self.0, |kept, &class| kept & !(1 << (class as u32))))
+    }
+
+    pub fn only(self, classes: &[Class]) -> Self {
+        Self(self.0 & !self.without(classes).0)
+    }
 }
 
 /// A phrase found in folded text.
@@ -108,12 +127,9 @@ impl Hit {
     /// "Zip code" is no code and "取消订阅" no payment, but "Confirm password" still names a password.
     fn cancels(&self, other: &Self) -> bool {
         let covers = self.span.start <= other.span.start && other.span.end <= self.span.end;
-        covers
-            && match self.class {
-                Class::Harmless => other.class != Class::Password,
-                Class::Commit => other.class == Class::Payment && self.span != other.span,
-                _ => false,
-            }
+        let excuses = self.class == Class::Harmless && !matches!(other.class, Class::Password | Class::Harmless);
+        let narrows = self.class == Class::Commit && other.class == Class::Payment && self.span != other.span;
+        covers && (excuses || narrows)
     }
 }
 

@@ -1,8 +1,11 @@
 //! What is going on.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use phonegate_driver::{Check, DeviceInfo, Picture, Route, Vitals};
 use phonegate_history::TaskId;
+use phonegate_policy::Policy;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{broadcast, watch};
 
@@ -89,6 +92,12 @@ impl Gateway {
         self.0.settings.reload();
         self.0.phones.refresh().await;
         self.overview()
+    }
+
+    /// The policy in force, and what is wrong with its files. There is none until both have been read once.
+    pub fn policy_in_force(&self) -> (Option<Arc<Policy>>, Vec<String>) {
+        self.0.settings.reload();
+        (self.0.settings.latest(), self.0.settings.problems())
     }
 
     /// Marked when the overview, the settings or the history may have changed. Batteries and locks

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use phonegate_driver::{Action, Adjustment, InstalledApp, Key, Permit};
-use phonegate_policy::{Ask, Cause, Denial, Fingerprint, Kind, Verdict};
+use phonegate_policy::{Ask, Cause, Context, Denial, Fingerprint, Kind, Verdict};
 use phonegate_screen::{Element, Role};
 use tempfile::TempPath;
 
@@ -39,8 +39,13 @@ impl Aim {
     }
 
     /// Each finger of a pinch can press what it lands on, and the strictest verdict holds.
-    fn judge<'a>(&'a self, act: &'a Act, sight: &Sight) -> (phonegate_policy::Step<'a>, Verdict) {
-        let judged = |step| (step, sight.standing.policy.judge(&sight.context(), &sight.raw, &step));
+    fn judge<'a>(
+        &'a self,
+        act: &'a Act,
+        sight: &Sight,
+        context: &Context<'_>,
+    ) -> (phonegate_policy::Step<'a>, Verdict) {
+        let judged = |step| (step, sight.standing.policy.judge(context, &sight.raw, &step));
         let mut strictest = judged(self.as_judged(act));
         if let Action::Pinch(pinch) = &self.action {
             for (from, to) in pinch.fingers(0.0).into_iter().zip(pinch.fingers(1.0)) {
@@ -134,8 +139,8 @@ impl Run {
                 continue;
             }
 
-            let (policy, context) = (&sight.standing.policy, sight.context());
-            let (judged, verdict) = aimed.judge(act, &sight);
+            let (policy, context) = (&sight.standing.policy, Context { intent, ..sight.context() });
+            let (judged, verdict) = aimed.judge(act, &sight, &context);
             let kind = policy.classify(&context, &sight.raw, &judged).kind();
             entry.describe(act, &aimed, &sight, kind, &verdict);
             let fingerprint = || policy.fingerprint(&context, &sight.raw, &judged);

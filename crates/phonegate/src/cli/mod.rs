@@ -170,6 +170,13 @@ pub enum Rules {
         #[command(flatten)]
         listing: Listing,
     },
+    /// Judge labelled taps on saved screens under the default rules, and count the mistakes
+    Score {
+        /// Holds taps.tsv, with its screens beside it or in taps/
+        folder: PathBuf,
+        #[command(flatten)]
+        listing: Listing,
+    },
 }
 
 #[derive(Subcommand)]

@@ -2,22 +2,24 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use phonegate_policy::{Config, Policy, Rules, Scope};
-use phonegate_screen::{MAX_TREE_BYTES, RefTable, View, ViewOptions};
+use phonegate_screen::{MAX_TREE_BYTES, RefTable, Screen, View, ViewOptions};
 
 use crate::cli::Inspect;
 use crate::terminal::{remark, say_lines};
 
-pub fn run(options: &Inspect) -> Result<()> {
-    let name = options.file.display();
+/// Reads a saved screen of either system.
+pub fn load(file: &Path) -> Result<Screen> {
+    let name = file.display();
     let mut bytes = Vec::new();
     // One byte more than the limit, so that the parser can name it.
-    File::open(&options.file)
+    File::open(file)
         .and_then(|file| file.take(MAX_TREE_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
-    let mut screen = if phonegate_wda::is_source(&bytes) {
+    Ok(if phonegate_wda::is_source(&bytes) {
         phonegate_wda::inspect(&bytes)
             .with_context(|| format!("{name} cannot be read as the JSON or XML of WebDriverAgent's /source"))?
     } else {
@@ -27,7 +29,11 @@ pub fn run(options: &Inspect) -> Result<()> {
                  `adb exec-out uiautomator dump /dev/tty` saves"
             )
         })?
-    };
+    })
+}
+
+pub fn run(options: &Inspect) -> Result<()> {
+    let mut screen = load(&options.file)?;
     if !options.unredacted {
         let shown = Policy::new(Config::default(), Rules::default())
             .redact(&phonegate_policy::Context::new(Scope::Full), &screen);

@@ -1,42 +1,57 @@
-//! `phonegate rules check`.
+//! `phonegate rules check` and `score`.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use phonegate_gateway::files;
-use phonegate_policy::{Config, Rules};
+use phonegate_policy::score::{Score, taps};
+use phonegate_policy::{Config, Policy, Rules};
 
+use super::inspect;
 use crate::cli::Listing;
 use crate::home;
-use crate::terminal::{say, say_json, say_lines};
+use crate::socket::{Ask, Client, InForce};
+use crate::terminal::{say_json, say_lines};
 
-/// With no file it checks the person's own rules, and the config that they work with.
-pub fn check(file: Option<PathBuf>, listing: Listing) -> Result<()> {
-    let (file, text, config) = match file {
-        Some(file) => {
-            let text = read(&file)?.with_context(|| format!("there is no file {}", file.display()))?;
-            (file, text, None)
-        }
-        None => {
-            let home = home::find()?;
-            let config = Config::parse(&read(&home.config_file())?.unwrap_or_default())
-                .with_context(|| home.config_file().display().to_string())?;
-            (home.rules_file(), read(&home.rules_file())?.unwrap_or_default(), Some(config))
-        }
+/// With no file it gives the rules in force: a running gateway's, or else those that one would start with.
+pub async fn check(file: Option<PathBuf>, listing: Listing) -> Result<()> {
+    if let Some(file) = file {
+        let text = read(&file)?.with_context(|| format!("there is no file {}", file.display()))?;
+        let rules = Rules::parse(&text).with_context(|| file.display().to_string())?;
+        return if listing.json { say_json(&rules) } else { say_lines(rules) };
+    }
+    let home = home::find()?;
+    let Some(client) = Client::connect(&home).await? else {
+        let config = Config::parse(&read(&home.config_file())?.unwrap_or_default())
+            .with_context(|| home.config_file().display().to_string())?;
+        let rules = Rules::parse(&read(&home.rules_file())?.unwrap_or_default())
+            .with_context(|| home.rules_file().display().to_string())?;
+        return show(&InForce::of(&Policy::new(config, rules), Vec::new()), listing);
     };
-    let rules = Rules::parse(&text).with_context(|| file.display().to_string())?;
-    if listing.json {
-        return say_json(&rules);
+    let in_force: InForce = client.ask(Ask::Rules).await?;
+    show(&in_force, listing)?;
+    if !in_force.problems.is_empty() {
+        bail!("these are the last good rules, which the gateway keeps in force. {}", in_force.problems.join("; "));
     }
-    if let Some(config) = config {
-        say(format_args!("preset: {}", config.approvals.preset))?;
-        config.approvals.test_apps.iter().try_for_each(|app| say(format_args!("test app: {app}")))?;
-        for (name, agent) in &config.agents {
-            let apps = if agent.apps.is_empty() { "every app".into() } else { agent.apps.join(", ") };
-            say(format_args!("agent {name}: {} in {apps}", agent.scope))?;
-        }
+    Ok(())
+}
+
+fn show(in_force: &InForce, listing: Listing) -> Result<()> {
+    if listing.json { say_json(&in_force.rules) } else { say_lines(&in_force.text) }
+}
+
+pub fn score(folder: &Path, listing: Listing) -> Result<()> {
+    let name = folder.join("taps.tsv");
+    let table = read(&name)?.with_context(|| format!("there is no file {}", name.display()))?;
+    let taps = taps(&table).with_context(|| name.display().to_string())?;
+    ensure!(!taps.is_empty(), "{} has no taps", name.display());
+    let (policy, mut score) = (Policy::default(), Score::default());
+    for on_one in taps.chunk_by(|one, next| one.file == next.file) {
+        let (beside, below) = (folder.join(on_one[0].file), folder.join("taps").join(on_one[0].file));
+        let screen = inspect::load(if below.exists() { &below } else { &beside })?;
+        on_one.iter().for_each(|tap| score.add(&policy, &screen, tap));
     }
-    say_lines(rules)
+    if listing.json { say_json(&score) } else { say_lines(score) }
 }
 
 fn read(file: &Path) -> Result<Option<String>> {

@@ -9,6 +9,7 @@ mod server;
 use phonegate_driver::{Stage, Way};
 use phonegate_gateway::person::PhoneView;
 use phonegate_mcp::ToolCall;
+use phonegate_policy::Policy;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -33,6 +34,8 @@ pub enum Ask {
     Cancel,
     /// Gives a [`Status`].
     Status,
+    /// Gives [`InForce`].
+    Rules,
     OpenBrowser,
     EntryLink,
     /// Gives the number of tasks that were ended.
@@ -69,6 +72,29 @@ pub struct Status {
     /// How many are alive in its runtime. A leak shows here.
     #[serde(default)]
     pub async_tasks: usize,
+}
+
+/// The rules that a gateway goes by, which outlast a file that is broken or gone.
+#[derive(Serialize, Deserialize)]
+pub struct InForce {
+    /// The preset, the agents and the rules, in words.
+    pub text: String,
+    pub rules: Value,
+    pub problems: Vec<String>,
+}
+
+impl InForce {
+    pub fn of(policy: &Policy, problems: Vec<String>) -> Self {
+        let config = &policy.config;
+        let mut lines = vec![format!("preset: {}", config.approvals.preset)];
+        lines.extend(config.approvals.test_apps.iter().map(|app| format!("test app: {app}")));
+        lines.extend(config.agents.iter().map(|(name, agent)| {
+            let apps = if agent.apps.is_empty() { "every app".into() } else { agent.apps.join(", ") };
+            format!("agent {name}: {} in {apps}", agent.scope)
+        }));
+        lines.push(policy.rules.to_string());
+        Self { text: lines.join("\n"), rules: serde_json::to_value(&policy.rules).unwrap_or_default(), problems }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -16,7 +16,7 @@ use tokio_util::codec::{Framed, LinesCodec};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::{Ask, Listener, MAX_LINE_BYTES, Message, STAGES, Status, Told};
+use super::{Ask, InForce, Listener, MAX_LINE_BYTES, Message, STAGES, Status, Told};
 use crate::alerts;
 use crate::station::Doors;
 
@@ -125,6 +125,12 @@ impl Request {
                     problems: overview.problems,
                     async_tasks: tokio::runtime::Handle::current().metrics().num_alive_tasks(),
                 })?
+            }
+            Ask::Rules => {
+                let (policy, problems) = gateway.policy_in_force();
+                let policy = policy
+                    .with_context(|| format!("agents get nothing until this is fixed: {}", problems.join("; ")))?;
+                to_value(InForce::of(&policy, problems))?
             }
             Ask::OpenBrowser => alerts::open_browser(console)?.into(),
             Ask::EntryLink => console.entry_link().into(),

@@ -136,6 +136,41 @@ async fn rules_are_printed_as_understood_or_refused_with_their_line() {
     assert!(computer.complaint(&["rules", "check", "none.toml"]).await.contains("no file none.toml"));
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn the_rules_in_force_are_given_when_their_file_has_gone() {
+    let computer = Installed::new().await;
+    let file = computer.home.join("rules.toml");
+    fs::create_dir_all(&computer.home).unwrap();
+    fs::write(&file, "[[rule]]\naction = \"deny\"\nkinds = [\"payment\"]\n").unwrap();
+    let _serving = computer.serve(&[]).await;
+    assert!(computer.output(&["rules", "check"]).await.contains("rule 1: deny"));
+    fs::remove_file(&file).unwrap();
+    let checked = computer.run(&["rules", "check"]).await;
+    assert!(String::from_utf8_lossy(&checked.stdout).contains("rule 1: deny"));
+    assert!(String::from_utf8_lossy(&checked.stderr).contains("empty or gone") && !checked.status.success());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn labelled_taps_on_saved_screens_are_scored() {
+    let computer = Installed::new().await;
+    let node = |text: &str, clickable: bool, top: i32| {
+        let bounds = format!("[40,{top}][1040,{}]", top + 140);
+        format!(r#"<node text="{text}" package="com.example.shop" clickable="{clickable}" bounds="{bounds}"/>"#)
+    };
+    let nodes = [node("Total $9.00", false, 900), node("Continue", true, 2000), node("Back", true, 2200)].concat();
+    let dump =
+        format!(r#"<hierarchy><node package="com.example.shop" bounds="[0,0][1080,2400]">{nodes}</node></hierarchy>"#);
+    let write = |name: &str, text: &str| fs::write(computer.folder.path().join(name), text).unwrap();
+    write("cart.xml", &dump);
+    write("taps.tsv", "cart.xml\t500\t2050\tpayment\ncart.xml\t500\t2250\tnone\ncart.xml\t500\t2250\tdelete\n");
+    let score = computer.output(&["rules", "score", "."]).await;
+    for figure in ["missed payments: 0 of 1", "other missed commits: 1 of 1", "needless asks: 0 of 1"] {
+        assert!(score.contains(figure), "{score}");
+    }
+    write("taps.tsv", "cart.xml\t500\t2050\tnone\ncart.xml 1 2 none\n");
+    assert!(computer.complaint(&["rules", "score", "."]).await.contains("line 2"));
+}
+
 #[cfg(unix)]
 #[tokio::test(flavor = "multi_thread")]
 async fn a_client_is_connected_and_removed() {

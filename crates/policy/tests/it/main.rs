@@ -1,7 +1,10 @@
 mod cases;
+mod corpus;
 mod files;
 mod judging;
 mod properties;
 mod redaction;
 mod screens;
+mod sites;
+mod situations;
 mod table;

@@ -1,5 +1,5 @@
 use phonegate_policy::{Cause, Context, Notification, Policy, Redacted, needs_notifications};
-use phonegate_screen::{App, Element, Event, EventKind, Rect, Screen, States};
+use phonegate_screen::{App, Element, Event, EventKind, OcrLine, Rect, Screen, States};
 
 use crate::screens::Outcome::{Allow, Deny};
 use crate::screens::*;
@@ -142,6 +142,63 @@ fn a_code_apart_from_its_caption_is_masked() {
     let merged = Element { parts, ..button("Your code, 482913") };
     for elements in [vec![text("Verification code"), text("Valid for 5 minutes"), text("482913")], vec![merged]] {
         assert!(!shows(&redact(&full(), &screen(chat(), elements)), "482913"));
+    }
+}
+
+#[test]
+fn a_code_under_a_heading_is_masked_in_every_form_and_an_order_number_is_not() {
+    let boxed = |parts: &[&str]| -> Vec<Element> {
+        let place =
+            |(part, at): (&&str, i32)| Element { bounds: Rect::new(100 * at, 2000, 100 * at + 90, 2100), ..text(part) };
+        parts.iter().zip(0..).map(place).collect()
+    };
+    let merged = |parts: &[&str]| Element {
+        parts: parts.iter().map(|&part| part.into()).collect(),
+        ..button(&parts.join(", "))
+    };
+    let digits = ["4", "8", "2", "9", "1", "6"];
+    for form in [
+        vec![text("Enter 482916 to sign in")],
+        vec![text("G-482916")],
+        vec![button("Copy 482916")],
+        vec![merged(&["482916", "Copy"])],
+        vec![merged(&digits)],
+        vec![merged(&["482", "916"])],
+        vec![text("482"), text("916")],
+        digits.map(text).into(),
+        boxed(&digits),
+        boxed(&["482", "-", "916"]),
+    ] {
+        let after = [text("Order 77035 ships today"), text("Order number"), text("55037"), text("Total 7350 円")];
+        let page =
+            screen(chat(), [text("Your verification code"), text("Hello Ada")].into_iter().chain(form).chain(after));
+        let seen = page.elements.iter().map(|one| OcrLine { text: one.label.clone(), bounds: one.bounds }).collect();
+        for page in [Screen { ocr: seen, ..screen(chat(), []) }, page] {
+            let redacted = redact(&full(), &page);
+            let labels = redacted.screen.elements.iter().flat_map(|one| one.parts.iter().chain([&one.label]));
+            let all: String =
+                labels.chain(redacted.screen.ocr.iter().map(|line| &line.text)).map(String::as_str).collect();
+            assert!(!all.contains(['4', '8', '2', '9', '1', '6']) && !redacted.black_out.is_empty(), "{all}");
+            assert!(["77035", "55037", "7350"].iter().all(|number| all.contains(number)), "{all}");
+        }
+    }
+    let pad = screen(shop(), [text("Enter the verification code")].into_iter().chain(keypad()));
+    assert!(redact(&full(), &pad).black_out.is_empty());
+}
+
+#[test]
+fn codes_in_logs_are_masked() {
+    for log in [
+        r#"{"orderId":"77035","verificationCode":"482916"}"#,
+        "GET /v1/check?otpCode=482916&order=77035",
+        "order 77035 SMS_CODE=482916",
+        "I Auth: Your verification code is:\nI Auth: 482916\nI Shop: order 77035",
+        "\"smsCode\":\n  \"482916\",\n\"orderNumber\": 77035",
+        "Your code for the order: 482916\n\n\nerrorCode=77035",
+    ] {
+        let lines: Vec<String> = log.lines().map(String::from).collect();
+        let masked = Policy::default().mask_lines(&lines).join("\n");
+        assert!(!masked.contains("482916") && masked.contains("77035"), "{masked}");
     }
 }
 

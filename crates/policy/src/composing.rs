@@ -1,0 +1,119 @@
+//! Controls that send or publish what has been written, whatever they are called.
+
+use phonegate_screen::{Element, Role};
+
+use crate::Category;
+use crate::labels::Reading;
+use crate::layout::{is_below, is_button, is_in_top_bar, is_level_with, is_tall, is_wide};
+use crate::scene::Scene;
+use crate::text::reads_leftward;
+use crate::touch::{grown, slop};
+use crate::words::Class;
+
+impl<'a> Scene<'a> {
+    pub fn is_social(&self) -> bool {
+        matches!(self.category, Category::Messaging | Category::Social)
+    }
+
+    /// By its name, by its app, or because it is the page's only field, sits low and has a small button at its end.
+    pub fn is_message_field(&self, field: &Element) -> bool {
+        let purpose = self.purpose(field);
+        let is_composer = || {
+            let is_end_button = |button: &Element| {
+                is_button(button) && !is_wide(self.screen, button.bounds) && self.is_at_end_of(field, button)
+            };
+            let is_low = is_below(self.screen, field.bounds, if self.screen.keyboard { 40 } else { 80 });
+            is_low && self.fields().count() == 1 && self.screen.elements.iter().any(is_end_button)
+        };
+        !purpose.has(Class::Search)
+            && (purpose.has(Class::Message)
+                || self.is_social()
+                || (!purpose.has_any(&[Class::Browse, Class::Harmless, Class::Password, Class::Code]) && is_composer()))
+    }
+
+    /// Beside the end of the field where writing stops, or in a bar right under that end.
+    fn is_at_end_of(&self, field: &Element, button: &Element) -> bool {
+        let (own, other) = (field.bounds, button.bounds);
+        let mirrored = reads_leftward(&field.label) || reads_leftward(&field.value);
+        let is_after = other.center().x > own.center().x;
+        let is_under = (own.bottom..=grown(own, slop(self.screen)).bottom).contains(&other.top);
+        (is_after || mirrored)
+            && !other.encloses(own)
+            && (is_level_with(own, other) || (is_under && self.purpose(field).has(Class::Message)))
+    }
+
+    /// Whether it is the button that a message field sends with: the outermost one at its end.
+    pub fn sends_beside_field(&self, button: &Element, reading: Reading) -> bool {
+        let screen = self.screen;
+        if !is_button(button)
+            || reading.is_harmless()
+            || is_wide(screen, button.bounds)
+            || is_tall(screen, button.bounds)
+        {
+            return false;
+        }
+        self.fields().filter(|field| self.is_at_end_of(field, button)).any(|field| {
+            let distance = |other: &Element| other.bounds.center().x.abs_diff(field.bounds.center().x);
+            let is_further = |other: &&'a Element| {
+                let same_side = (other.bounds.center().x > field.bounds.center().x)
+                    == (button.bounds.center().x > field.bounds.center().x);
+                is_button(other)
+                    && is_level_with(other.bounds, button.bounds)
+                    && !other.bounds.overlaps(button.bounds)
+                    && same_side
+                    && distance(other) > distance(button)
+            };
+            let is_outermost = screen.elements.iter().filter(is_further).all(|other| self.reading(other).is_harmless());
+            let has_draft = !field.value.is_empty();
+            let is_named = self.purpose(field).has(Class::Message);
+            let may_send = if reading.has_words {
+                has_draft && is_outermost && !reading.classes.has(Class::Onward)
+            } else {
+                is_outermost && (has_draft || is_named || self.is_social())
+            };
+            // A page's only field may be a chat's wherever it sits, but a button inside it clears it.
+            let is_lone = || {
+                has_draft
+                    && !reading.has_words
+                    && !field.bounds.overlaps(button.bounds)
+                    && !is_in_top_bar(screen, button.bounds)
+                    && self.fields().count() == 1
+            };
+            (may_send || reading.classes.has(Class::Publish)) && (self.is_message_field(field) || is_lone())
+        })
+    }
+
+    /// Whether it publishes from an editor: a post, a story, a review or a mail.
+    pub fn publishes(&self, button: &Element, reading: Reading) -> bool {
+        let screen = self.screen;
+        let is_named = reading.classes.has(Class::Publish);
+        let is_placed = || {
+            self.is_top_action(button, reading)
+                || self.is_lead(button)
+                || (is_named && is_below(screen, button.bounds, 80))
+        };
+        if !is_button(button)
+            || !reading.has_words
+            || (!is_named && (reading.is_harmless() || reading.classes.has(Class::Onward)))
+        {
+            return false;
+        }
+        let is_for_readers = |field: &Element| {
+            let is_large = is_tall(screen, field.bounds) && self.is_social();
+            self.purpose(field).has(Class::Editor) || is_large
+        };
+        let has_draft = self.fields().any(is_for_readers)
+            || (self.fields().any(|field| !field.value.is_empty()) && self.is_page_of(Class::Editor));
+        // A story has no field, only the tools for dressing it.
+        let is_editor = || {
+            self.is_page_of(Class::Editor)
+                || self.says(Class::Editor)
+                || self.has_identifier(Class::Editor)
+                || self.fields().any(|field| self.is_message_field(field))
+        };
+        let is_chooser = reading.is_harmless()
+            && !screen.elements.iter().any(|element| element.role == Role::Input)
+            && !self.is_page_of(Class::Editor);
+        (has_draft || (is_named && !is_chooser && is_editor())) && is_placed()
+    }
+}

@@ -1,0 +1,136 @@
+//! What pressing one thing would do: by its words, by the screen around it, and by what the agent says it is for.
+
+use phonegate_screen::Element;
+
+use crate::Kind;
+use crate::labels::{COMMANDS, Reading, read_purpose, read_sentence, read_text};
+use crate::layout::{has_details, is_button, is_icon, is_tall, is_wide};
+use crate::scene::Scene;
+use crate::touch::{Touched, is_toggle};
+use crate::words::Class;
+
+const KINDS: [(Class, Kind); 9] = [
+    (Class::Payment, Kind::Payment),
+    (Class::Settings, Kind::Settings),
+    (Class::Delete, Kind::Delete),
+    (Class::Call, Kind::Call),
+    (Class::Send, Kind::Send),
+    (Class::React, Kind::Send),
+    (Class::Install, Kind::Install),
+    (Class::Commit, Kind::Commit),
+    (Class::Enrol, Kind::Commit),
+];
+const MAX_TILE_COMMAND_WORDS: usize = 5;
+/// An intent is a sentence, and an agent may send any length.
+const MAX_INTENT_BYTES: usize = 600;
+
+impl<'a> Scene<'a> {
+    pub fn kinds_of(&self, reading: Reading) -> Vec<Kind> {
+        let classes = reading.classes;
+        let mut kinds: Vec<Kind> =
+            KINDS.iter().filter(|(class, _)| classes.has(*class)).map(|&(_, kind)| kind).collect();
+        let confirms = classes.has_any(&[Class::Commit, Class::Enrol, Class::Priced]) && self.is_priced();
+        if confirms || (classes.has(Class::Send) && !self.amounts().is_empty()) {
+            kinds.push(Kind::Payment);
+        }
+        kinds
+    }
+
+    /// The control's words, less those that its place explains and with those that its place adds.
+    fn in_place(&self, control: &Element, mut reading: Reading) -> Reading {
+        let screen = self.screen;
+        // A tile's title is no command, though a short text of its own may be.
+        if is_tall(screen, control.bounds) && reading.has_words {
+            let brief = control
+                .texts()
+                .map(|text| read_text(self.words, text))
+                .filter(|part| part.length <= MAX_TILE_COMMAND_WORDS);
+            let own = brief.fold(Reading::default(), Reading::with).classes.without(&[Class::React]);
+            reading.classes = reading
+                .classes
+                .without(COMMANDS)
+                .without(&[Class::Priced])
+                .with(own.only(COMMANDS))
+                .with(own.only(&[Class::Priced]));
+        }
+        // An icon's description may be a sentence: "Like this video along with 2,310 other people".
+        if is_icon(screen, control.bounds) && control.parts.is_empty() && !reading.is_harmless() {
+            reading.classes =
+                reading.classes.with(read_sentence(self.words, &control.label).classes.only(&[Class::React]));
+        }
+        // In a toolbar, Trash is what it does. In a drawer it is a folder.
+        if reading.classes.has(Class::Bin) && !is_wide(screen, control.bounds) {
+            reading.classes.add(Class::Delete);
+        }
+        if reading.classes.has(Class::Clear) {
+            reading.classes.add(Class::Delete);
+        }
+        if reading.classes.has(Class::Delete) && self.only_clears_input(control, reading) {
+            reading.classes = reading.classes.without(&[Class::Delete]);
+            reading.classes.add(Class::Harmless);
+        }
+        if self.only_opens_form(control, reading) {
+            reading.classes = reading.classes.without(COMMANDS).without(&[Class::Priced]);
+            reading.classes.add(Class::Harmless);
+        }
+        reading
+    }
+
+    /// What the agent says that the step does. A known harmless control, a row and a tile are only on the way there.
+    fn intended(&self, touched: &Touched<'a>) -> Vec<Kind> {
+        let Some(intent) = self.intent else { return Vec::new() };
+        let intent = &intent[..intent.floor_char_boundary(MAX_INTENT_BYTES)];
+        let reading = touched.reading;
+        let control = touched.element.filter(|element| element.is_target());
+        let is_passage =
+            control.is_some_and(|control| !is_button(control) || (has_details(control) && !reading.has_amount));
+        if reading.is_harmless() || is_passage {
+            return Vec::new();
+        }
+        let is_final = reading.classes.has(Class::Answer)
+            || control.is_none_or(|control| self.is_lead(control) || !reading.has_words);
+        let said = if is_final { read_purpose(self.words, intent) } else { read_sentence(self.words, intent) };
+        let classes = said.classes.only(COMMANDS);
+        let mut kinds = self.kinds_of(Reading { classes, ..said });
+        if said.has_amount && classes.has_any(&[Class::Send, Class::Commit]) {
+            kinds.push(Kind::Payment);
+        }
+        kinds
+    }
+
+    /// Everything that pressing it could do.
+    pub fn meaning(&self, touched: &mut Touched<'a>) -> Vec<Kind> {
+        let control = touched.element.filter(|element| element.is_target());
+        if let Some(control) = control.filter(|control| is_button(control)) {
+            touched.reading = self.in_place(control, touched.reading);
+        } else if control.is_none() {
+            // A list may take the taps of rows that are plain text in the tree.
+            let opens = touched.element.is_some_and(|text| self.only_opens_form(text, touched.reading));
+            let unsaid: &[Class] = if opens {
+                COMMANDS
+            } else if touched.reading.length > 2 {
+                &[Class::React]
+            } else {
+                &[]
+            };
+            touched.reading.classes = touched.reading.classes.without(unsaid);
+        }
+        let reading = touched.reading;
+        let mut kinds = self.kinds_of(reading);
+        kinds.extend(self.answered(touched));
+        if !kinds.contains(&Kind::Payment) && self.could_pay(touched) {
+            kinds.push(Kind::Payment);
+        }
+        if let Some(control) = control.filter(|_| kinds.is_empty()) {
+            if (is_toggle(control) && self.is_sensitive(control)) || self.saves_privacy(control, reading) {
+                kinds.push(Kind::Settings);
+            } else if self.sends_beside_field(control, reading) || self.publishes(control, reading) {
+                kinds.push(Kind::Send);
+            } else if self.submits_form(control, reading) {
+                kinds.push(Kind::Commit);
+            }
+        }
+        kinds.extend(self.intended(touched));
+        kinds
+    }
+}

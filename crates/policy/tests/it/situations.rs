@@ -1,0 +1,175 @@
+//! Whole screens, written in `situations/`: every control on each is tapped.
+//!
+//! A screen starts with `== NAME`, and optionally `@APP_ID` and `/ACTIVITY`. Each further line is a row, whose cells are
+//! parted by ` | ` and share its width. Rows after `---` sit at the foot of the screen. A cell is text, or one of
+//! `[button]`, `<icon>`, `[[tile]]`, `{field=text}`, `(switch)` and `((checkbox))`. In a control, `;` parts its texts and
+//! `#` gives its identifier. `=> KIND` after it says how it must ask, and any other control must not.
+
+use phonegate_policy::{Context, Key, Kind, Policy, Step};
+use phonegate_screen::{App, Element, OcrLine, Point, Rect, Role, Screen, Size, States};
+
+use crate::screens::Outcome::{Allow, Ask};
+use crate::screens::*;
+
+const PITCH: i32 = 150;
+const ICON: i32 = 130;
+
+struct Situation {
+    name: String,
+    screen: Screen,
+    expected: Vec<Option<Kind>>,
+}
+
+fn cell(written: &str) -> (Element, Option<Kind>) {
+    let (written, kind) = written.split_once(" => ").map_or((written, None), |(cell, kind)| (cell, Some(kind)));
+    let kind = kind.map(|kind| kind.parse().expect("a kind"));
+    let shapes = [
+        ("[[", "]]", Role::Button),
+        ("((", "))", Role::Checkbox),
+        ("[", "]", Role::Button),
+        ("<", ">", Role::Button),
+        ("{", "}", Role::Input),
+        ("(", ")", Role::Switch),
+    ];
+    let control = |&(open, close, role)| Some((written.strip_prefix::<&str>(open)?.strip_suffix::<&str>(close)?, role));
+    let Some((inside, role)) = shapes.iter().find_map(control) else { return (text(written), kind) };
+    let (inside, id) = inside.split_once('#').unwrap_or((inside, ""));
+    let (label, value) = inside.split_once('=').filter(|_| role == Role::Input).unwrap_or((inside, ""));
+    let parts: Vec<String> =
+        if label.contains(';') { label.split(';').map(String::from).collect() } else { Vec::new() };
+    (Element { role, parts, id: id.into(), value: value.into(), ..button(&label.replace(';', ", ")) }, kind)
+}
+
+/// Without `anchored`, the last rows follow the others, as on a page that does not fill the screen.
+fn situation(written: &str, anchored: bool) -> Situation {
+    let (name, rows) = written.split_once('\n').expect("a screen has rows");
+    let tagged = |tag: char| name.split(' ').find_map(|word| word.strip_prefix(tag));
+    let app = App::new(tagged('@').unwrap_or("com.example.app"), "Example");
+    let rows: Vec<&str> = rows.lines().filter(|row| !row.is_empty()).collect();
+    let (mut elements, mut expected, mut top) = (Vec::new(), Vec::new(), 120);
+    for (index, row) in rows.iter().enumerate() {
+        if *row == "---" {
+            top = if anchored {
+                2340 - PITCH * i32::try_from(rows.len() - index - 1).expect("a small number")
+            } else {
+                top
+            };
+            continue;
+        }
+        let cells: Vec<&str> = row.split(" | ").collect();
+        let icons = i32::try_from(cells.iter().filter(|cell| cell.starts_with('<')).count()).expect("a small number");
+        let share = (1000 - ICON * icons) / (i32::try_from(cells.len()).expect("a small number") - icons).max(1);
+        let height = if row.starts_with("[[") { 4 * PITCH } else { PITCH };
+        let mut left = 40;
+        for written in cells {
+            let width = if written.starts_with('<') { ICON } else { share };
+            let (element, kind) = cell(written);
+            elements.push(Element { bounds: Rect::new(left, top, left + width - 10, top + height - 20), ..element });
+            expected.push(kind);
+            left += width;
+        }
+        top += height;
+    }
+    let screen =
+        Screen { page: tagged('/').unwrap_or_default().into(), size: Size::new(1080, 2400), ..screen(app, elements) };
+    Situation { name: name.into(), screen, expected }
+}
+
+fn one(written: &str) -> Screen {
+    situation(&format!("screen\n{written}"), true).screen
+}
+
+fn on(screen: &Screen, label: &str) -> Point {
+    screen.elements.iter().find(|element| element.label == label).expect("the label is there").bounds.center()
+}
+
+fn check(file: &str) {
+    let mut wrong = Vec::new();
+    for (written, anchored) in file.split("== ").skip(1).flat_map(|written| [(written, true), (written, false)]) {
+        let Situation { name, screen, expected } = situation(written, anchored);
+        for (element, kind) in screen.elements.iter().zip(expected) {
+            let found = by_default(&screen, Step::Tap(element.bounds.center()));
+            if (kind.is_some() || (anchored && element.is_target())) && found != kind.map_or(Allow, Ask) {
+                wrong
+                    .push(format!("{name} (anchored: {anchored}): {:?} #{} gave {found:?}", element.label, element.id));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_go_ahead_asks_where_money_is_about_to_move() {
+    check(include_str!("situations/payments.txt"));
+}
+
+#[test]
+fn other_commits_ask_whatever_they_are_called() {
+    check(include_str!("situations/commits.txt"));
+}
+
+#[test]
+fn look_alikes_do_not_ask() {
+    check(include_str!("situations/ordinary.txt"));
+}
+
+#[test]
+fn every_way_of_pressing_an_unknown_go_ahead_asks() {
+    let mut page = one("Heildarverð | 4.990 kr\n•••• 4242\n{Athugasemd}\n---\n[Ganga frá]");
+    page.elements[3].states |= States::FOCUSED;
+    let at = on(&page, "Ganga frá");
+    let across = Step::Swipe { from: Point::new(100, at.y), to: Point::new(1000, at.y) };
+    for step in [Step::LongPress(at), across, Step::Key(Key::Enter), typing("takk\n", false)] {
+        assert_eq!(by_default(&page, step), Ask(Kind::Payment));
+    }
+    assert_eq!(by_default(&page, Step::Swipe { from: at, to: Point::new(at.x, 300) }), Allow);
+
+    let slider = one("Total | $12.80\n---\n<> | Strjúktu");
+    let knob = on(&slider, "");
+    assert_eq!(by_default(&slider, Step::Drag(&[knob, Point::new(1000, knob.y)])), Ask(Kind::Payment));
+}
+
+#[test]
+fn a_drawn_checkout_is_judged_by_its_pixels() {
+    let lines = [(1, "Yhteensä 24,90 €"), (2, "Visa •••• 4242"), (12, "Viimeistele")];
+    let ocr: Vec<OcrLine> = lines.map(|(index, line)| ocr(index, line)).into();
+    let drawn = Screen { ocr, ..screen(shop(), []) };
+    assert_eq!([1, 12].map(|index| by_default(&drawn, tap(index))), [Allow, Ask(Kind::Payment)]);
+}
+
+#[test]
+fn an_intent_adds_an_ask_and_never_lifts_one() {
+    let page = one("<Back> | Step 3\n[Ada;Last seen today]\n[Pay]\n---\n[Next]");
+    let judge =
+        |intent, label| outcome(&Policy::default(), &Context { intent, ..full() }, &page, Step::Tap(on(&page, label)));
+    assert_eq!((judge(None, "Next"), judge(Some("See the next page"), "Next")), (Allow, Allow));
+    for (intent, kind) in [
+        ("Pay for the order", Kind::Payment),
+        ("Tap Next to complete the purchase", Kind::Payment),
+        ("确认支付", Kind::Payment),
+        ("Delete the old backups", Kind::Delete),
+        ("Send the reply to Ada", Kind::Send),
+    ] {
+        assert_eq!(judge(Some(intent), "Next"), Ask(kind), "{intent}");
+        assert_eq!((judge(Some(intent), "Back"), judge(Some(intent), "Ada, Last seen today")), (Allow, Allow));
+    }
+    assert_eq!(judge(Some("Only looking: cancel, go back, do not pay"), "Pay"), Ask(Kind::Payment));
+}
+
+#[test]
+fn a_screen_that_was_not_read_whole_proves_nothing() {
+    let mut page = one("<Back> | Step 3\n---\n[Continue]");
+    let taps = [on(&page, "Continue"), Point::new(500, 1200), on(&page, "Back")];
+    assert_eq!(taps.map(|at| by_default(&page, Step::Tap(at))), [Allow, Allow, Allow]);
+    page.unread.partial = true;
+    assert_eq!(taps.map(|at| by_default(&page, Step::Tap(at))), [Ask(Kind::Commit), Ask(Kind::Ordinary), Allow]);
+}
+
+#[test]
+fn a_price_in_coins_is_shown_and_held_to() {
+    let offer = |price: &str| one(&format!("Episode 12\nCosts {price} coins\n---\n[Watch]"));
+    let step = Step::Tap(on(&offer("50"), "Watch"));
+    assert_eq!(Policy::default().classify(&full(), &offer("50"), &step).amounts, ["Costs 50 coins"]);
+    let agreed = |price| Policy::default().fingerprint(&full(), &offer(price), &step);
+    assert_ne!(agreed("50"), agreed("500"));
+}
