@@ -100,7 +100,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Not of the status bar, which some trees include.
-    fn is_own(&self, line: &Line<'_>) -> bool {
+    pub fn is_own(&self, line: &Line<'_>) -> bool {
         line.element.is_none_or(|element| element.app.is_empty() || element.app == self.screen.app.id)
     }
 
