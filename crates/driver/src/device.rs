@@ -88,13 +88,22 @@ pub struct Pin(pub String);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Unlocking {
+    /// The whole PIN went in, and the phone opened in answer to it.
     Unlocked,
-    /// Nothing went in, so nothing is known of the PIN.
+    /// It was open, or opened before the PIN was whole or well after, as by a face. Nothing is known of the PIN.
     OpenedByItself,
     /// All or part of the PIN went in, so the phone may have counted an attempt.
     StillLocked,
     /// Nothing went in, for this reason.
     NotEntered(String),
+}
+
+impl Unlocking {
+    /// For a phone that has opened, and was last seen locked this long after the whole PIN had gone in.
+    pub fn opened_after(still_locked: Duration) -> Self {
+        // A phone answers a right PIN within about a second.
+        if still_locked < Duration::from_secs(2) { Self::Unlocked } else { Self::OpenedByItself }
+    }
 }
 
 /// Every call has a deadline of its own, of at most 30 s; a transfer's is for a stall. The gateway

@@ -81,7 +81,7 @@ impl AndroidDevice {
         // A sleeping phone may lock at any moment, so it is asked again once it is awake.
         let is_locked = self.is_locked().await? || (status::wake(&self.phone).await? && self.is_locked().await?);
         if !is_locked {
-            return Ok(Unlocking::Unlocked);
+            return Ok(Unlocking::OpenedByItself);
         }
         if !(SHORTEST_PIN..=LONGEST_PASSWORD).contains(&pin.0.chars().count()) {
             return not_entered("A PIN or password has 4 to 128 characters.");
@@ -136,29 +136,38 @@ impl AndroidDevice {
                 return not_entered(refused);
             }
         }
-        match self.enter(&hand, &strokes, pad, screen.size).await {
+        match self.enter(&hand, &strokes, &prompt, pad, screen.size).await {
             Ok(None) => not_entered(refused),
-            Ok(Some(true)) => Ok(Unlocking::Unlocked),
+            Ok(Some(outcome)) => Ok(outcome),
             // An error would invite a second attempt.
-            Ok(Some(false)) | Err(_) => Ok(Unlocking::StillLocked),
+            Err(_) => Ok(Unlocking::StillLocked),
         }
     }
 
-    /// Whether the phone opened. `None` when not even the first stroke was sent.
-    async fn enter(&self, hand: &Hand, strokes: &[Stroke], pad: Option<&Pad>, size: Size) -> Result<Option<bool>> {
+    /// `None` when not even the first stroke was sent.
+    async fn enter(
+        &self,
+        hand: &Hand,
+        strokes: &[Stroke],
+        prompt: &Prompt,
+        pad: Option<&Pad>,
+        size: Size,
+    ) -> Result<Option<Unlocking>> {
         for (index, &stroke) in strokes.iter().enumerate() {
             // A pad may check as it goes, and a face may unlock at any time. Further input would land on the screen behind.
             if index > 0 && !self.is_locked().await? {
-                return Ok(Some(true));
+                return Ok(Some(Unlocking::OpenedByItself));
             }
             match hand.send(stroke, size).await {
                 Some(true) => sleep(if pad.is_some() { BETWEEN_TAPS } else { BETWEEN_KEYS }).await,
                 None if index == 0 => return Ok(None),
-                _ => return Ok(Some(false)),
+                _ => return Ok(Some(Unlocking::StillLocked)),
             }
         }
-        if self.opens_within(SELF_CHECK).await? {
-            return Ok(Some(true));
+        // A password is checked only once it is confirmed.
+        let unconfirmed = if *prompt == Prompt::Password { Unlocking::OpenedByItself } else { Unlocking::Unlocked };
+        if self.opens_within(SELF_CHECK).await? != Unlocking::StillLocked {
+            return Ok(Some(unconfirmed));
         }
         let confirm = match pad {
             None => Some(Stroke::Key(key_code(Key::Enter), 0)),
@@ -170,9 +179,10 @@ impl AndroidDevice {
                 _ => None,
             },
         };
-        if let Some(stroke) = confirm
-            && self.is_locked().await?
-        {
+        if let Some(stroke) = confirm {
+            if !self.is_locked().await? {
+                return Ok(Some(unconfirmed));
+            }
             hand.send(stroke, size).await;
         }
         self.opens_within(OPEN_PATIENCE).await.map(Some)
@@ -230,14 +240,17 @@ impl AndroidDevice {
         Ok(status::power(&self.phone).await?.locked)
     }
 
-    async fn opens_within(&self, patience: Duration) -> Result<bool> {
-        let started = Instant::now();
-        while self.is_locked().await? {
-            if started.elapsed() >= patience {
-                return Ok(false);
+    async fn opens_within(&self, patience: Duration) -> Result<Unlocking> {
+        let (started, mut still_locked) = (Instant::now(), Duration::ZERO);
+        loop {
+            let asked_at = started.elapsed();
+            if !self.is_locked().await? {
+                return Ok(Unlocking::opened_after(still_locked));
+            } else if started.elapsed() >= patience {
+                return Ok(Unlocking::StillLocked);
             }
+            still_locked = asked_at;
             sleep(BETWEEN_KEYS).await;
         }
-        Ok(true)
     }
 }

@@ -62,8 +62,15 @@ async fn a_wrong_pin_is_counted_once() {
 #[tokio::test]
 async fn digits_past_the_end_of_the_pin_do_not_land_on_the_screen_behind() {
     let rig = locked(Path::ShellHost, &[Fault::MakersPinPad], "9071").await;
-    assert_eq!(unlock(&rig, PIN).await, Ok(Unlocking::Unlocked));
+    assert_eq!(unlock(&rig, PIN).await, Ok(Unlocking::OpenedByItself), "only its start was right");
     assert_eq!(rig.phone.inputs().iter().filter(|input| matches!(input, Input::Tap(_))).count(), 4);
+}
+
+#[tokio::test]
+async fn a_phone_that_is_open_proves_no_pin() {
+    let rig = Rig::ready(Path::ShellHost, phone(34, &[])).await;
+    assert_eq!(unlock(&rig, "111222").await, Ok(Unlocking::OpenedByItself));
+    assert_eq!(rig.phone.unlock_attempts(), 0);
 }
 
 #[tokio::test]

@@ -79,7 +79,7 @@ impl NativeDevice {
     pub(super) async fn try_passcode(&self, passcode: &str) -> Result<Unlocking> {
         let not_entered = |reason: &str| Ok(Unlocking::NotEntered(reason.into()));
         if !self.phone.is_locked().await? {
-            return self.light_up().await.map(|_| Unlocking::Unlocked);
+            return self.light_up().await.map(|_| Unlocking::OpenedByItself);
         }
         let Some(mut keys) = usages::chords(passcode).filter(|keys| LENGTHS.contains(&keys.len())) else {
             return not_entered("Only a passcode of 4 to 64 ASCII characters can be entered from here.");
@@ -134,7 +134,6 @@ impl NativeDevice {
         for (index, &key) in keys.iter().enumerate() {
             match self.phone.is_locked().await {
                 Ok(true) => {}
-                Ok(false) if key == usages::RETURN.into() => return Ok(Unlocking::Unlocked),
                 Ok(false) => return Ok(Unlocking::OpenedByItself),
                 Err(error) if index == 0 => return Err(error),
                 Err(_) => return Ok(Unlocking::StillLocked),
@@ -144,11 +143,13 @@ impl NativeDevice {
             }
             sleep(BETWEEN_KEYS).await;
         }
-        let deadline = Instant::now() + OPEN_PATIENCE;
-        while Instant::now() < deadline {
+        let (started, mut still_locked) = (Instant::now(), Duration::ZERO);
+        while started.elapsed() < OPEN_PATIENCE {
+            let asked_at = started.elapsed();
             if self.phone.is_locked().await == Ok(false) {
-                return Ok(Unlocking::Unlocked);
+                return Ok(Unlocking::opened_after(still_locked));
             }
+            still_locked = asked_at;
             sleep(POLL).await;
         }
         Ok(Unlocking::StillLocked)

@@ -186,6 +186,7 @@ async fn unlocking_makes_one_attempt_and_types_into_no_app() {
         let rig = native(with(&[])).await;
         rig.phone.open(AppId::Calculator);
         rig.device.wake().await.unwrap();
+        assert_eq!(rig.device.unlock(&Pin("0000".into())).await, Ok(Unlocking::OpenedByItself));
         assert_eq!(rig.phone.inputs(), []);
         rig.phone.lock_with(passcode);
         let screen = rig.device.read().await.unwrap();

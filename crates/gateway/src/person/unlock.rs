@@ -75,8 +75,8 @@ impl Gateway {
             Unlocking::Unlocked if remember && !was_kept => self.keep_pin(device, pin).await.map_err(|refusal| {
                 Refusal::Failed(format!("The phone is unlocked, but its PIN was not kept. {refusal}"))
             }),
-            Unlocking::OpenedByItself if remember => {
-                Err(Refusal::Failed("The phone opened without asking, so the PIN is untried and was not kept.".into()))
+            Unlocking::OpenedByItself if remember && !was_kept => {
+                Err(Refusal::Failed("The phone opened by itself, so the PIN is unproved and was not kept.".into()))
             }
             Unlocking::Unlocked | Unlocking::OpenedByItself => Ok(()),
             Unlocking::NotEntered(why) => {

@@ -53,16 +53,18 @@ impl Phone {
             return not_entered(&format!("This phone's passcode has {length} digits"));
         }
         let mut begun = false;
-        match Box::pin(self.enter(&pad, pin, &mut begun)).await {
+        let is_whole = match Box::pin(self.enter(&pad, pin, &mut begun)).await {
             Ok(false) => return Ok(Unlocking::OpenedByItself),
             Err(Failure::Unsent(error)) if !begun => return Err(error),
-            Ok(true) | Err(_) => {}
-        }
-        let started = Instant::now();
+            entered => entered.is_ok(),
+        };
+        let (started, mut still_locked) = (Instant::now(), Duration::ZERO);
         while started.elapsed() < OPENING_PATIENCE {
+            let asked_at = started.elapsed();
             if self.is_locked().await == Ok(false) {
-                return Ok(Unlocking::Unlocked);
+                return Ok(if is_whole { Unlocking::opened_after(still_locked) } else { Unlocking::OpenedByItself });
             }
+            still_locked = asked_at;
             sleep(POLL).await;
         }
         Ok(Unlocking::StillLocked)
@@ -120,9 +122,10 @@ impl Phone {
         }
         let submits_itself = pad.length.is_some() || (pad.digits.is_some() && matches!(pin.len(), 4 | 6));
         match pad.confirm.filter(|_| pad.digits.is_some() && pad.length.is_none()) {
-            Some(key) if is_locked().await? => self.try_to_play(&Gesture::tap(key), &never).await?,
-            None if !submits_itself && is_locked().await? => self.type_secretly("\n", &never).await?,
-            _ => {}
+            None if submits_itself => {}
+            _ if !is_locked().await? => return Ok(false),
+            Some(key) => self.try_to_play(&Gesture::tap(key), &never).await?,
+            None => self.type_secretly("\n", &never).await?,
         }
         Ok(true)
     }

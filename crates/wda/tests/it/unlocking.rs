@@ -38,7 +38,16 @@ async fn there_is_one_attempt_at_most() {
         };
         assert_eq!(tokio::join!(attempt(&rig, "482916"), looking).0, (Unlocking::OpenedByItself, 0));
     };
-    tokio::join!(right, wrong, words, face_id);
+    let face_id_after_a_wrong_one = async {
+        let rig = locked("4829");
+        let looking = async {
+            rig.phone.until(|phone| phone.unlock_attempts() == 1).await;
+            tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+            rig.phone.unlock();
+        };
+        assert_eq!(tokio::join!(attempt(&rig, "1111"), looking).0, (Unlocking::OpenedByItself, 1));
+    };
+    tokio::join!(right, wrong, words, face_id, face_id_after_a_wrong_one);
 }
 
 #[tokio::test(start_paused = true)]
