@@ -95,6 +95,10 @@ test("a handoff ends when the person hands back, and Stop ends the task", async 
   await press(page, "Stop");
   await page.getByText("No agent is working").waitFor();
   assert.match(await agent.call("phone_key", { key: "home" }), /^stopped/);
+
+  const connecting = agent.call("phone_connect", { task: "Try again" });
+  await press(page.getByRole("article", { name: `${AGENT} wants to start again` }), "Allow");
+  assert.match(await connecting, /^settled/);
 });
 
 test("markup from an agent or a screen stays text", async (t) => {

@@ -38,6 +38,8 @@
  * @typedef {StepSubject
  *   | {sort: "open_app", app: App, intent: string | null}
  *   | {sort: "new_agent"}
+ *   | {sort: "stopped_agent", scope: string}
+ *   | {sort: "miss", step: string, kind: "payment" | "send" | "delete", said: string, app: App, rule: Rule | null}
  *   | {sort: "handoff", reason: string}} Subject
  */
 /** @typedef {{id: string, device: string, device_name: string, agent: string, task: string, expires_at: string | null} & Subject} Card */
@@ -46,7 +48,7 @@
 /** @typedef {{ref: number | null, text: string, area: Area}} SeenElement */
 
 /**
- * @typedef {{answer: "once" | "task" | "always" | "take_over"}
+ * @typedef {{answer: "once" | "task" | "always" | "take_over" | "resume" | "add_rule"}
  *   | {answer: "admit", scope: string}
  *   | {answer: "deny", note?: string}} Answer
  */

@@ -43,6 +43,11 @@ impl Caller {
         self.door == Door::Token
     }
 
+    /// Any number of processes may be behind it.
+    pub(crate) fn is_shared(&self) -> bool {
+        matches!(self.door, Door::Shell | Door::Token)
+    }
+
     pub fn agent(&self) -> &str {
         &self.agent
     }

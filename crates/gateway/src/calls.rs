@@ -14,7 +14,7 @@ use crate::gateway::Shared;
 use crate::reply::MAX_RESULT_BYTES;
 use crate::request::{Command, Request};
 use crate::step::Run;
-use crate::tasks::Task;
+use crate::tasks::{Task, paused_after_miss};
 use crate::telling::Whole;
 use crate::{Caller, Gateway, Reply, Status};
 
@@ -56,7 +56,7 @@ impl Gateway {
         Box::pin(self.0.call(caller, request, cancelled)).await.unwrap_or_else(|refusal| refusal)
     }
 
-    /// Its tasks wait two minutes for the same agent to come back.
+    /// Its tasks wait two minutes for the same agent to come back, without their grants.
     pub fn caller_gone(&self, caller: &Caller) {
         self.0.tasks.caller_gone(caller);
     }
@@ -100,7 +100,7 @@ impl Shared {
             Command::Connect(terms) => return Ok(self.connect(caller, terms, request, &visit).await),
             _ => self.tasks.of(caller, request.device.as_deref(), &policy)?,
         };
-        task.state.lock().last_call = Instant::now();
+        task.note_activity();
         let needs_the_phone = !matches!(request.command, Command::Release { .. } | Command::Handoff { .. });
         // A call that comes back for its result gets that, whoever has the phone now.
         let comes_back = request.ticket.is_some() || (visit.is_one_of_several && task.desk.owes(&request.command));
@@ -174,14 +174,17 @@ impl Task {
 
     /// The last touches, which depend on how things stand as the reply leaves.
     pub(crate) fn deliver(&self, reply: Reply, whole: Option<Whole>) -> Reply {
-        let note = {
-            let mut state = self.state.lock();
-            state.last_call = Instant::now();
-            state.persons_note.take()
-        };
+        self.note_activity();
+        let note = self.state.lock().persons_note.take();
         let mut reply = reply.notes(note.map(|note| format!("The person's note on handing back: {}", quoted(&note))));
         if reply.status == Status::UserTookOver && !self.phone.person_has_it() {
             reply = reply.advice("They have handed it back, so observe and go on.");
+        }
+        if let Some(pause) = paused_after_miss(&self.phone, &self.agent).filter(|_| reply.status != Status::Paused) {
+            reply = reply.notes(pause.messages().iter().cloned());
+            if reply.status == Status::Settled {
+                reply = reply.advice(pause.advised());
+            }
         }
         self.present(reply, whole)
     }

@@ -5,14 +5,14 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use phonegate_driver::Picture;
-use phonegate_policy::{Kind, Scope};
+use phonegate_policy::{Kind, Rule, Scope};
 use phonegate_screen::{App, quoted};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{broadcast, oneshot, watch};
 
 use crate::desk::{Asking, Operation};
 use crate::person::Area;
-use crate::{Reply, Status, desk};
+use crate::{Reply, Status, WallClock, desk};
 
 /// More than a person can weigh, so that an agent under many names cannot bury a real card.
 const MAX_OPEN: usize = 64;
@@ -53,6 +53,19 @@ pub enum Subject {
     OpenApp { app: App, intent: Option<String> },
     /// Takes `Admit` and `Deny`.
     NewAgent,
+    /// The person stopped this agent, and it asks again. Takes `Admit`, `Once` for the `scope` that it had, and `Deny`.
+    StoppedAgent { scope: Scope },
+    /// A step that did not ask seems to have done something of `kind`. The agent is paused on the phone until the
+    /// answer, whatever becomes of its task. Takes `Resume`, `AddRule` when there is a `rule`, and `Deny`, which stops it.
+    Miss {
+        step: String,
+        kind: Kind,
+        /// What the phone showed.
+        said: String,
+        app: App,
+        /// One under which the step would have asked.
+        rule: Option<Rule>,
+    },
     /// Takes no answer: it closes when the phone is handed back or the task is stopped.
     Handoff { reason: String },
 }
@@ -63,9 +76,22 @@ pub enum Answer {
     Once,
     Task,
     Always,
-    Admit { scope: Scope },
-    Deny { note: Option<String> },
+    Admit {
+        scope: Scope,
+    },
+    Deny {
+        note: Option<String>,
+    },
     TakeOver,
+    Resume,
+    /// And resume.
+    AddRule,
+}
+
+impl Subject {
+    fn is_at_the_door(&self) -> bool {
+        matches!(self, Self::NewAgent | Self::StoppedAgent { .. })
+    }
 }
 
 pub(crate) struct Posted {
@@ -78,6 +104,7 @@ pub(crate) struct Cards {
     pub open: Mutex<Vec<Posted>>,
     pub opened: broadcast::Sender<Card>,
     changed: watch::Sender<()>,
+    clock: WallClock,
 }
 
 /// Takes its card down when dropped.
@@ -118,23 +145,32 @@ impl Card {
 }
 
 impl Cards {
-    pub fn new(changed: watch::Sender<()>) -> Self {
-        Self { open: Mutex::default(), opened: broadcast::Sender::new(MAX_OPEN), changed }
+    pub fn new(changed: watch::Sender<()>, clock: WallClock) -> Self {
+        Self { open: Mutex::default(), opened: broadcast::Sender::new(MAX_OPEN), changed, clock }
     }
 
     pub fn post(&self, card: Card, picture: Option<Picture>) -> Result<Posting<'_>, Reply> {
         let mut open = self.open.lock();
-        if open.iter().filter(|posted| posted.card.subject == Subject::NewAgent).count() >= MAX_OPEN
-            && card.subject == Subject::NewAgent
+        if card.subject.is_at_the_door()
+            && open.iter().filter(|posted| posted.card.subject.is_at_the_door()).count() >= MAX_OPEN
         {
             return Err(Reply::new(Status::ApprovalDenied, "Too many new agents are waiting for the person."));
         }
-        let (sender, answer) = oneshot::channel();
         let id = card.id.clone();
+        Ok(Posting { cards: self, id, answer: self.put_up(&mut open, card, picture) })
+    }
+
+    /// Posts a card that nobody waits on. It stays until it is answered.
+    pub fn pin(&self, card: Card) {
+        drop(self.put_up(&mut self.open.lock(), card, None));
+    }
+
+    fn put_up(&self, open: &mut Vec<Posted>, card: Card, picture: Option<Picture>) -> oneshot::Receiver<Answer> {
+        let (sender, answer) = oneshot::channel();
         open.push(Posted { card: card.clone(), picture, answer: sender });
         let _ = self.opened.send(card);
         self.changed.send_replace(());
-        Ok(Posting { cards: self, id, answer })
+        answer
     }
 
     /// Waits for an answer that allows. A denial, expiry or withdrawal is the reply to give instead.
@@ -146,24 +182,34 @@ impl Cards {
         expiry: Duration,
         operation: &Operation,
     ) -> Result<Answer, Reply> {
-        card.expires_at = card.opened_at.checked_add(expiry).ok();
+        let opened_at = self.clock.now();
+        (card.opened_at, card.expires_at) = (opened_at, opened_at.checked_add(expiry).ok());
         let asking = Asking { id: card.id.clone(), question };
         let mut posting = self.post(card, picture)?;
         operation.set_asking(Some(asking));
         let _asking = StopAsking(operation);
-        let answer = operation.abandoned().run_until_cancelled(tokio::time::timeout(expiry, &mut posting.answer)).await;
+        let answer = tokio::select! {
+            biased;
+            () = operation.abandoned().cancelled() => return Err(Operation::abandoned_reply()),
+            answer = &mut posting.answer => answer.map_err(|_| Operation::abandoned_reply())?,
+            () = self.clock.sleep(expiry, opened_at) => {
+                let silence = format!("Nobody answered within {} s, and nothing was done.", expiry.as_secs());
+                return Err(Reply::new(Status::ApprovalDenied, silence));
+            }
+        };
         match answer {
-            Some(Ok(Ok(Answer::Deny { note }))) => {
+            Answer::Deny { note } => {
                 let note =
                     note.filter(|note| !note.trim().is_empty()).map(|note| format!("Their note: {}", quoted(&note)));
                 Err(Reply::new(Status::ApprovalDenied, "The person said no, and nothing was done.").notes(note))
             }
-            Some(Ok(Ok(answer))) => Ok(answer),
-            Some(Err(_)) => Err(Reply::new(
-                Status::ApprovalDenied,
-                format!("Nobody answered within {} s, and nothing was done.", expiry.as_secs()),
-            )),
-            Some(Ok(Err(_))) | None => Err(Operation::abandoned_reply()),
+            Answer::Once
+            | Answer::Task
+            | Answer::Always
+            | Answer::Admit { .. }
+            | Answer::TakeOver
+            | Answer::Resume
+            | Answer::AddRule => Ok(answer),
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::gateway::Shared;
 use crate::ocr::Ocr;
 use crate::phones::Phone;
 use crate::request::{Connect, Request};
-use crate::tasks::{Display, Task, paused};
+use crate::tasks::{Display, Task, paused, paused_after_miss};
 use crate::telling::Whole;
 use crate::{Caller, Reply, Status, recording};
 
@@ -76,7 +76,11 @@ impl Shared {
         operation: &Operation,
     ) -> Result<Reply, Reply> {
         let phone = self.choose_phone(device).await?;
+        if let Some(pause) = paused_after_miss(&phone, caller.agent()) {
+            return Err(pause);
+        }
         self.admit(caller, &terms, &phone, operation).await?;
+        operation.attention().await?;
         let route = terms.route.clone();
         let (task, adopted) = self.lease(caller, terms, &phone)?;
         let standing = self.standing(&task)?;
@@ -146,15 +150,22 @@ impl Shared {
         }
     }
 
-    /// A new agent's first connection is an approval. The answer writes its scope to the config.
+    /// A new agent's first connection is an approval, as is a stopped one's next. The answer writes its scope to the config.
     async fn admit(&self, caller: &Caller, terms: &Connect, phone: &Phone, operation: &Operation) -> Result<(), Reply> {
         let policy = self.settings.policy()?;
-        if policy.config.agent(caller.agent()).is_some() {
-            return Ok(());
-        }
-        let card = Card::new((&phone.id, phone.name(Some(&policy))), caller.agent(), &terms.task, Subject::NewAgent);
-        let question =
-            format!("The person has not let {} use their phones before, and is being asked.", quoted(caller.agent()));
+        let (agent, name) = (caller.agent(), quoted(caller.agent()));
+        let (subject, question) = match policy.config.agent(agent) {
+            None => (
+                Subject::NewAgent,
+                format!("The person has not let {name} use their phones before, and is being asked."),
+            ),
+            Some(known) if self.stops.has(agent) => (
+                Subject::StoppedAgent { scope: known.scope },
+                format!("The person stopped {name}, and is being asked whether it may start again."),
+            ),
+            Some(_) => return Ok(()),
+        };
+        let card = Card::new((&phone.id, phone.name(Some(&policy))), agent, &terms.task, subject);
         let asking = self.cards.ask(
             card,
             None,
@@ -164,7 +175,9 @@ impl Shared {
         );
         // Another card of the same agent, or an edit of the file, lets it in as well.
         let let_in = async {
-            while self.settings.latest().is_none_or(|policy| policy.config.agent(caller.agent()).is_none()) {
+            while self.settings.latest().is_none_or(|policy| policy.config.agent(agent).is_none())
+                || self.stops.has(agent)
+            {
                 tokio::time::sleep(Duration::from_millis(200)).await;
             }
         };
@@ -173,7 +186,7 @@ impl Shared {
             () = let_in => {}
             () = self.stopping.cancelled() => return Err(Ending::Shutdown.reply()),
         }
-        operation.attention().await.map(drop)
+        Ok(())
     }
 
     /// The task, and whether it is one that an earlier process of this agent left.
@@ -189,7 +202,11 @@ impl Shared {
             if task.passes_to(caller) {
                 let same_terms = (&task.terms.apps, task.terms.read_only, task.terms.background)
                     == (&terms.apps, terms.read_only, terms.background);
-                if same_terms && (!own || task.terms.task == terms.task) {
+                if same_terms && task.terms.task == terms.task {
+                    // Another script, or another client with the token, begins with this very call.
+                    if caller.is_shared() {
+                        task.change_hands();
+                    }
                     return Ok((task, !own));
                 }
                 self.end_task(&task, Ending::Released { outcome: "replaced".into(), summary: None });
@@ -200,6 +217,9 @@ impl Shared {
         let mut running = self.tasks.running.lock();
         if self.stopping.is_cancelled() {
             return Err(Ending::Shutdown.reply());
+        }
+        if self.stops.has(caller.agent()) {
+            return Err(Ending::Stopped.reply());
         }
         if let Some(holder) = running.iter().find(|task| task.phone.id == phone.id) {
             return Err(Reply::new(
@@ -215,7 +235,7 @@ impl Shared {
         };
         let id = self.recorded(history.begin_task(&row, Timestamp::now()))?;
         let (recorder, cues) = mpsc::channel(recording::MAX_CUES);
-        let task = Arc::new(Task::new(id, caller, terms, phone.clone(), recorder));
+        let task = Arc::new(Task::new(id, caller, terms, phone.clone(), recorder, self.clock.clone()));
         running.push(task.clone());
         drop(running);
         self.tasks.ended.lock().remove(caller);

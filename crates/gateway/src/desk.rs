@@ -46,6 +46,8 @@ struct State {
     finished: Option<(Reply, Instant)>,
     /// The caller has the result, but will repeat the call for the sake of other phones.
     kept: bool,
+    /// What it read is not for whoever comes for the result.
+    veiled: bool,
 }
 
 pub(crate) struct Operation {
@@ -168,6 +170,13 @@ impl Desk {
         if let Some(operation) = self.current() {
             operation.abandoned.cancel();
             operation.state.send_modify(|state| state.ticket = None);
+        }
+    }
+
+    /// A repeated call still learns how the operation ended, and no more.
+    pub fn veil_result(&self) {
+        if let Some(operation) = self.current() {
+            operation.state.send_modify(|state| state.veiled = true);
         }
     }
 
@@ -319,7 +328,11 @@ impl Desk {
         let mut reply = Reply::bare(Status::Running);
         operation.state.send_modify(|state| {
             if let Some((finished, _)) = &state.finished {
-                reply = finished.clone();
+                reply = if state.veiled {
+                    Reply::new(finished.status, "What this call read was for an earlier process. Observe the screen.")
+                } else {
+                    finished.clone()
+                };
             } else if let Some(asking) = &state.asking {
                 state.ticket = Some(asking.id.clone());
                 reply = pending(asking).note(&state.progress);

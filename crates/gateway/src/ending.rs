@@ -55,7 +55,7 @@ impl Shared {
                 return None;
             }
             (state.ending, state.snapshot) = (Some(ending.clone()), None);
-            (state.caller_gone.is_none().then(|| state.caller.clone()), !state.opened.is_empty() || state.used_secret)
+            (state.caller_gone.is_none().then(|| state.caller.clone()), state.knows_bank || state.used_secret)
         };
         task.over.cancel();
         self.tasks.ended.lock().extend(caller.map(|caller| (caller, ending.clone())));

@@ -15,8 +15,9 @@ use crate::ocr::Reader;
 use crate::person::Touch;
 use crate::phones::Phones;
 use crate::settings::Settings;
+use crate::stops::Stops;
 use crate::tasks::Tasks;
-use crate::{Home, Tokens, upkeep};
+use crate::{Home, Tokens, WallClock, upkeep};
 
 /// Renders a task as one HTML page, for `phone_release {export}`.
 pub type ReportWriter = Box<dyn Fn(&History, TaskId) -> phonegate_history::Result<String> + Send + Sync>;
@@ -39,6 +40,8 @@ pub(crate) struct Shared {
     pub phones: Phones,
     pub tasks: Tasks,
     pub cards: Cards,
+    pub stops: Stops,
+    pub clock: WallClock,
     pub report: ReportWriter,
     pub ocr: Reader,
     /// Marked whenever the person's overview may be another.
@@ -55,6 +58,11 @@ pub(crate) struct Shared {
 impl Gateway {
     /// Needs a Tokio runtime.
     pub fn start(options: Options) -> Self {
+        Self::start_with_clock(options, WallClock::default())
+    }
+
+    /// Cards and consent expire by `clock`, as well as by the runtime's timers.
+    pub fn start_with_clock(options: Options, clock: WallClock) -> Self {
         options.home.clear_arriving();
         let changed = watch::Sender::new(());
         let shared = Arc::new(Shared {
@@ -62,7 +70,9 @@ impl Gateway {
             tokens: Tokens::new(options.home.tokens_file()),
             phones: Phones::new(options.providers, changed.clone()),
             tasks: Tasks::default(),
-            cards: Cards::new(changed.clone()),
+            cards: Cards::new(changed.clone(), clock.clone()),
+            stops: Stops::new(&options.home),
+            clock,
             report: options.report,
             ocr: Reader::default(),
             home: options.home,

@@ -51,6 +51,8 @@ pub(crate) struct Phone {
     pub eyes: tokio::sync::Mutex<RefTable>,
     /// Held while input is sent, so that a new task cannot overlap the end of a stopped one.
     pub hands: tokio::sync::Mutex<()>,
+    /// The agents that are paused here until the person has seen what they did unasked.
+    pub misses: Mutex<std::collections::HashMap<String, phonegate_policy::Kind>>,
     pub told: tokio::sync::Mutex<Told>,
     /// Held through an attempt to unlock.
     pub unlocking: tokio::sync::Mutex<()>,
@@ -210,6 +212,7 @@ impl Phones {
                     control: watch::Sender::new(Control::Agent),
                     eyes: tokio::sync::Mutex::default(),
                     hands: tokio::sync::Mutex::default(),
+                    misses: Mutex::default(),
                     told: tokio::sync::Mutex::default(),
                     unlocking: tokio::sync::Mutex::default(),
                     last_ocr: LastRead::default(),

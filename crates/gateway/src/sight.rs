@@ -25,6 +25,8 @@ const MAX_UNTOLD_EVENTS: usize = 20;
 pub(crate) struct Standing {
     pub policy: Arc<Policy>,
     pub scope: Scope,
+    /// A bank has been open in the task.
+    pub knows_bank: bool,
     agent_apps: Vec<String>,
     task_apps: Vec<String>,
     grants: Vec<Grant>,
@@ -36,7 +38,16 @@ impl Standing {
     /// That of an agent with a full scope and no task.
     pub fn general(policy: Arc<Policy>, phone: &Phone) -> Self {
         let (agent_apps, task_apps, grants, opened) = Default::default();
-        Self { policy, scope: Scope::Full, agent_apps, task_apps, grants, opened, apps: phone.apps() }
+        Self {
+            policy,
+            scope: Scope::Full,
+            knows_bank: false,
+            agent_apps,
+            task_apps,
+            grants,
+            opened,
+            apps: phone.apps(),
+        }
     }
 
     pub fn context<'a>(&'a self, notifications: Option<&'a [Notification]>) -> Context<'a> {
@@ -99,13 +110,15 @@ impl Shared {
         let Some(agent) = policy.config.agent(&task.agent).cloned() else {
             return Err(Reply::new(Status::ScopeDenied, "The person has withdrawn this agent's access."));
         };
-        let state = task.state.lock();
+        let mut state = task.state.lock();
+        task.drop_lapsed_consent(&mut state);
         Ok(Standing {
+            knows_bank: state.knows_bank,
             scope: agent.scope.max(if task.terms.read_only { Scope::ReadOnly } else { Scope::Full }),
             agent_apps: agent.apps,
             task_apps: task.terms.apps.clone().unwrap_or_default(),
-            grants: state.grants.clone(),
-            opened: state.opened.clone(),
+            grants: state.consent.grants.clone(),
+            opened: state.consent.opened.clone(),
             ..Standing::general(policy, &task.phone)
         })
     }
@@ -131,6 +144,7 @@ impl Shared {
                 return Err(if is_unreadable { Reply::from(error).note(WAYS_OUT) } else { error.into() });
             }
         };
+        self.notice_miss(task, &sight);
         let mut state = task.state.lock();
         (state.found_locked, state.unreadable) = (sight.raw.locked, None);
         if ocr == Ocr::Never {

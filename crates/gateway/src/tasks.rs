@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use phonegate_driver::InstalledApp;
 use phonegate_history::TaskId;
-use phonegate_policy::{Grant, Policy};
+use phonegate_policy::Policy;
 use phonegate_screen::{Event, Size, View};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -15,13 +15,14 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::camera::Snapshot;
+use crate::consent::Consent;
 use crate::desk::Desk;
 use crate::ending::Ending;
 use crate::phones::Phone;
 use crate::recording::Cue;
 use crate::request::Connect;
-use crate::step::{ListReading, Recipes};
-use crate::{Caller, Reply, Status};
+use crate::step::{ListReading, Recipes, Watch};
+use crate::{Caller, Reply, Status, WallClock};
 
 /// The screen as the agent last got it.
 pub(crate) struct Shown {
@@ -46,9 +47,10 @@ pub(crate) struct TaskState {
     /// Cancelled by a takeover, and replaced at hand-back.
     pub interrupt: CancellationToken,
     pub ending: Option<Ending>,
-    pub grants: Vec<Grant>,
-    /// Ids of the banking apps that the person opened for this task.
-    pub opened: Vec<String>,
+    pub consent: Consent,
+    /// A bank has been open, and what was read there may turn up in the agent's words even once it is closed.
+    pub knows_bank: bool,
+    pub watch: Option<Watch>,
     pub shown: Option<Shown>,
     /// Redacted, and not yet told to the agent.
     pub events: Vec<Event>,
@@ -85,6 +87,7 @@ pub(crate) struct Task {
     pub recipes: Mutex<Recipes>,
     /// Where `phone_read_list` stopped short, for the next call to go on.
     pub unfinished_list: Mutex<Option<ListReading>>,
+    pub clock: WallClock,
     pub over: CancellationToken,
     /// Pictures and video still being written.
     pub writers: TaskTracker,
@@ -92,7 +95,14 @@ pub(crate) struct Task {
 }
 
 impl Task {
-    pub fn new(id: TaskId, caller: &Caller, terms: Connect, phone: Arc<Phone>, recorder: mpsc::Sender<Cue>) -> Self {
+    pub fn new(
+        id: TaskId,
+        caller: &Caller,
+        terms: Connect,
+        phone: Arc<Phone>,
+        recorder: mpsc::Sender<Cue>,
+        clock: WallClock,
+    ) -> Self {
         let over = CancellationToken::new();
         let state = TaskState {
             caller: caller.clone(),
@@ -100,8 +110,9 @@ impl Task {
             last_call: Instant::now(),
             interrupt: over.child_token(),
             ending: None,
-            grants: Vec::new(),
-            opened: Vec::new(),
+            consent: Consent::none(clock.now()),
+            knows_bank: false,
+            watch: None,
             shown: None,
             events: Vec::new(),
             events_since_input: 0,
@@ -128,6 +139,7 @@ impl Task {
             state: Mutex::new(state),
             recipes: Mutex::default(),
             unfinished_list: Mutex::default(),
+            clock,
             over,
             writers: TaskTracker::new(),
             recorder,
@@ -143,7 +155,7 @@ impl Task {
         if self.over.is_cancelled() || self.phone.person_has_it() {
             return Some(self.interruption());
         }
-        self.phone.choices(Some(policy)).paused.then(paused)
+        self.phone.choices(Some(policy)).paused.then(paused).or_else(|| paused_after_miss(&self.phone, &self.agent))
     }
 
     /// What to say once the task's `interrupt` has fired.
@@ -153,6 +165,7 @@ impl Task {
     }
 
     /// Whether it is `caller`'s, or has just become so because the same agent was started again.
+    /// Its consent has ended with the earlier process.
     pub fn passes_to(&self, caller: &Caller) -> bool {
         let mut state = self.state.lock();
         if state.caller_gone.is_some() && self.agent == caller.agent() {
@@ -164,6 +177,12 @@ impl Task {
 
 pub(crate) fn paused() -> Reply {
     Reply::new(Status::Paused, "The person has paused this phone for agents.")
+}
+
+pub(crate) fn paused_after_miss(phone: &Phone, agent: &str) -> Option<Reply> {
+    let done = phone.misses.lock().get(agent)?.in_words();
+    let why = format!("paused: by what the phone showed, a step that did not ask did {done}.");
+    Some(Reply::new(Status::Paused, why).advice("Tell the person. They let you go on in the phonegate console."))
 }
 
 #[derive(Default)]
@@ -199,10 +218,9 @@ impl Tasks {
 
     pub fn caller_gone(&self, caller: &Caller) {
         for task in self.all() {
-            let mut state = task.state.lock();
-            if state.caller == *caller {
-                state.caller_gone = Some(Instant::now());
-                task.desk.withdraw();
+            if task.state.lock().caller == *caller {
+                task.change_hands();
+                task.state.lock().caller_gone = Some(Instant::now());
             }
         }
         self.ended.lock().remove(caller);

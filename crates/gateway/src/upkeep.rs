@@ -8,12 +8,13 @@ use phonegate_driver::DeviceState;
 use phonegate_history::Retention;
 use tokio::time::{Instant, sleep};
 
+use crate::cards::{Card, Subject};
+use crate::consent::IDLE_LIMIT;
 use crate::ending::Ending;
 use crate::gateway::Shared;
 use crate::tasks::Task;
 
 const TICK: Duration = Duration::from_secs(1);
-const IDLE_LIMIT: Duration = Duration::from_secs(600);
 const CALLER_GRACE: Duration = Duration::from_secs(120);
 const PHONE_GRACE: Duration = Duration::from_secs(60);
 const VITALS_PERIOD: Duration = Duration::from_secs(5);
@@ -81,12 +82,10 @@ impl Shared {
     fn due_ending(&self, task: &Task) -> Option<Ending> {
         let past = |since: Option<Instant>, limit| since.is_some_and(|since| since.elapsed() >= limit);
         let policy = self.settings.latest()?;
-        let card_open = self
-            .cards
-            .open
-            .lock()
-            .iter()
-            .any(|posted| posted.card.device == task.phone.id && posted.card.agent == task.agent);
+        let is_awaited = |card: &Card| {
+            card.device == task.phone.id && card.agent == task.agent && !matches!(card.subject, Subject::Miss { .. })
+        };
+        let card_open = self.cards.open.lock().iter().any(|posted| is_awaited(&posted.card));
         let choices = task.phone.choices(Some(&policy));
         let shows_token = task.state.lock().caller.shows_token();
         let withdrawn = policy.config.agent(&task.agent).is_none()
@@ -94,10 +93,10 @@ impl Shared {
             || (task.is_in_background() && !choices.background)
             || choices.removed;
         let gone_since = task.phone.presence.lock().gone_since;
-        let mut state = task.state.lock();
         if card_open || task.phone.person_has_it() {
-            state.last_call = Instant::now();
+            task.note_activity();
         }
+        let state = task.state.lock();
         if withdrawn {
             Some(Ending::Stopped)
         } else if past(state.caller_gone, CALLER_GRACE) {

@@ -44,6 +44,8 @@ fn notify(subject: &Subject) {
         Subject::Step { .. } => "An agent is waiting for you to approve a step.",
         Subject::OpenApp { .. } => "An agent asks to open a blocked app.",
         Subject::NewAgent => "A new agent asks to use your phone.",
+        Subject::StoppedAgent { .. } => "An agent that you stopped asks to start again.",
+        Subject::Miss { .. } => "An agent is paused: it seems to have paid, sent or deleted something unasked.",
         Subject::Handoff { .. } => "An agent needs you to do something on the phone.",
     };
     if let Err(error) = notify_rust::Notification::new().appname("phonegate").summary("phonegate").body(words).show() {

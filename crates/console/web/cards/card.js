@@ -1,4 +1,4 @@
-// One card: a step to approve, a new agent, a banking app to open, or a handoff.
+// One card: a step to approve, a new or stopped agent, a banking app to open, a miss, or a handoff.
 
 import { badge, button, facts, foreign } from "../lib/controls.js";
 import { enlargeable } from "../lib/dialogs.js";
@@ -9,6 +9,7 @@ import { named, t } from "../lib/messages.js";
 import { phoneAddress } from "../pages/phone-parts.js";
 import { unlockButton } from "../pages/unlock.js";
 import { scopeChoices } from "../settings/parts.js";
+import { conditions } from "../settings/rules.js";
 
 /** @typedef {import("../types.js").Card} Card */
 /** @typedef {import("../types.js").Answer} Answer */
@@ -136,15 +137,16 @@ function bankingCard(card) {
 
 /**
  * @param {Card} card
+ * @param {"agent" | "stopped"} why
+ * @param {string} scope The one that is chosen at first.
  * @returns {Content}
  */
-function agentCard(card) {
-  let scope = "full";
+function agentCard(card, why, scope) {
   return {
-    tag: t("card.agent"),
-    title: t("card.agent.title", { agent: card.agent }),
+    tag: t(`card.${why}`),
+    title: t(`card.${why}.title`, { agent: card.agent }),
     body: [
-      h("p", { class: "muted" }, t("card.agent.hint")),
+      h("p", { class: "muted" }, t(`card.${why}.hint`)),
       card.task && facts([[t("fact.task"), foreign(card.task)]]),
       scopeChoices(scope, (chosen) => (scope = chosen)),
       h(
@@ -152,6 +154,39 @@ function agentCard(card) {
         { class: "answers" },
         button(t("card.deny"), () => send(card, { answer: "deny" }), { look: "danger" }),
         button(t("card.allow"), () => send(card, { answer: "admit", scope }), { look: "consent primary" }),
+      ),
+    ],
+  };
+}
+
+/**
+ * @param {Card & {sort: "miss"}} card
+ * @returns {Content}
+ */
+function missCard(card) {
+  const resume = (/** @type {string} */ look) =>
+    button(t("card.miss.resume"), () => send(card, { answer: "resume" }), { look: `consent ${look}` });
+  const addRule = () =>
+    button(t("card.miss.add_rule"), () => send(card, { answer: "add_rule" }), { look: "consent primary whole" });
+  return {
+    tag: t("card.miss"),
+    title: t(`card.miss.title.${card.kind}`, { agent: card.agent }),
+    body: [
+      h("p", { class: "muted" }, t("card.miss.hint")),
+      facts([
+        [t("card.miss.step"), foreign(card.step)],
+        [t("card.miss.said"), foreign(card.said)],
+        [t("fact.app"), foreign(appName(card.app))],
+        ...origin(card).slice(1),
+        [t("card.miss.rule"), card.rule && foreign(conditions(card.rule))],
+      ]),
+      h(
+        "div",
+        { class: "answers" },
+        card.rule && addRule(),
+        button(t("card.miss.stop"), () => send(card, { answer: "deny" }), { look: "danger" }),
+        resume(card.rule ? "" : "primary"),
+        h("a", { class: "button quiet whole", href: phoneAddress(card.device) }, t("card.show_phone")),
       ),
     ],
   };
@@ -198,7 +233,11 @@ function content(card, signal) {
     case "handoff":
       return handoffCard(card, signal);
     case "new_agent":
-      return agentCard(card);
+      return agentCard(card, "agent", "full");
+    case "stopped_agent":
+      return agentCard(card, "stopped", card.scope);
+    case "miss":
+      return missCard(card);
   }
 }
 

@@ -21,7 +21,7 @@ function stated(rule) {
 }
 
 /** @param {Rule} rule */
-function conditions({ kinds, apps, categories, words }) {
+export function conditions({ kinds, apps, categories, words }) {
   const parts = [
     kinds.length > 0 ? kinds.map((kind) => named("kind", kind)).join(", ") : t("rule.any_step"),
     apps.length > 0 && t("rule.in", { where: apps.join(", ") }),

@@ -126,8 +126,8 @@ impl Gateway {
             Edit::TestApps { apps } => settings.edit_config(|text| edit::set_test_apps(text, apps)),
             Edit::Retention { history } => settings.edit_config(|text| edit::set_history(text, history)),
             Edit::Phone { id, phone } => {
-                if phone.removed {
-                    let _ = self.stop(id);
+                if let Some(removed) = self.phone(id).ok().filter(|_| phone.removed) {
+                    self.end_work_on(&removed);
                 }
                 settings.edit_config(|text| edit::set_phone(text, id, phone))
             }

@@ -1,12 +1,11 @@
-//! Answering cards, taking over, handing back and stopping.
+//! Taking over, handing back and stopping.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use phonegate_driver::Steering;
-use phonegate_policy::{Agent, Grant, edit};
 
-use super::{Answer, Control, Refusal, Subject};
+use super::{Control, Refusal};
 use crate::ending::Ending;
 use crate::gateway::Shared;
 use crate::phones::Phone;
@@ -27,6 +26,8 @@ impl Shared {
         phone.inputs.fetch_add(1, Ordering::SeqCst);
         if let (Some(task), Some(state)) = (&task, &mut state) {
             state.interrupt.cancel();
+            // What the phone shows from here on may be the person's own doing.
+            state.watch = None;
             if !phone.person_has_it() {
                 state.interrupt = task.over.child_token();
             }
@@ -38,7 +39,7 @@ impl Shared {
     }
 }
 
-fn within_limit(text: Option<&str>) -> Result<(), Refusal> {
+pub(super) fn within_limit(text: Option<&str>) -> Result<(), Refusal> {
     match text.and_then(|text| text.chars().nth(MAX_TEXT_CHARS)) {
         Some(_) => Err(Refusal::Invalid("The text is longer than the limit of 16,384 characters.".into())),
         None => Ok(()),
@@ -46,38 +47,6 @@ fn within_limit(text: Option<&str>) -> Result<(), Refusal> {
 }
 
 impl Gateway {
-    /// A card is answered once. One whose answer could not be saved stays open.
-    pub fn answer(&self, id: &str, answer: Answer) -> Result<(), Refusal> {
-        let (settings, mut open) = (&self.0.settings, self.0.cards.open.lock());
-        let Some(at) = open.iter().position(|posted| posted.card.id == id) else {
-            return Err(Refusal::Gone("That card has been answered or withdrawn.".into()));
-        };
-        let card = &open[at].card;
-        match (&card.subject, &answer) {
-            (Subject::NewAgent, &Answer::Admit { scope }) => {
-                settings.edit_config(|text| edit::set_agent(text, &card.agent, &Agent { scope, apps: Vec::new() }))?;
-            }
-            (Subject::Step { grantable: true, app, kind, .. }, Answer::Always) => {
-                settings
-                    .edit_rules(|text| edit::add_always_allow(text, &Grant { app: app.id.clone(), kind: *kind }))?;
-            }
-            (Subject::Step { .. } | Subject::OpenApp { .. } | Subject::NewAgent, Answer::Deny { note }) => {
-                within_limit(note.as_deref())?
-            }
-            (Subject::Step { .. } | Subject::OpenApp { .. }, Answer::Once | Answer::TakeOver)
-            | (Subject::Step { grantable: true, .. } | Subject::OpenApp { .. }, Answer::Task) => {}
-            _ => return Err(Refusal::Invalid("That card does not take this answer.".into())),
-        }
-        let posted = open.remove(at);
-        drop(open);
-        if answer == Answer::TakeOver {
-            self.take_over(&posted.card.device)?;
-        }
-        let _ = posted.answer.send(answer);
-        self.0.mark_changed();
-        Ok(())
-    }
-
     /// Agents get nothing from the phone until it is handed back.
     pub fn take_over(&self, device: &str) -> Result<(), Refusal> {
         self.0.pass_phone(&self.phone(device)?, |_| Control::Person);
@@ -95,18 +64,30 @@ impl Gateway {
         Ok(())
     }
 
-    /// Ends the phone's task, and says whether it had one.
+    /// Ends the phone's task, and says whether it had one. Its agent gets a phone again only through a card.
     pub fn stop(&self, device: &str) -> Result<bool, Refusal> {
         Ok(self.stop_phone(&self.phone(device)?))
     }
 
-    /// Ends every task and turns away every agent that waits to be let in. Says how many tasks it ended.
+    /// Stops every task and turns away every agent that waits to be let in. Says how many tasks it ended.
     pub fn stop_all(&self) -> usize {
         self.0.tasks.lobby.lock().values().for_each(|desk| desk.withdraw());
         self.0.tasks.all().iter().filter(|task| self.stop_phone(&task.phone)).count()
     }
 
+    /// Ends every task for a gateway that is about to quit, which holds nothing against their agents.
+    pub fn end_all(&self) -> usize {
+        self.0.tasks.all().iter().filter(|task| self.end_work_on(&task.phone)).count()
+    }
+
     fn stop_phone(&self, phone: &Arc<Phone>) -> bool {
+        if let Some(task) = self.0.tasks.on(phone) {
+            self.0.stops.add(&task.agent);
+        }
+        self.end_work_on(phone)
+    }
+
+    pub(super) fn end_work_on(&self, phone: &Arc<Phone>) -> bool {
         let stopped = self.0.tasks.on(phone).and_then(|task| self.0.end_task(&task, Ending::Stopped)).is_some();
         self.0.pass_phone(phone, |control| if control == Control::Person { control } else { Control::Agent });
         stopped

@@ -1,5 +1,6 @@
 //! The person's side of the gateway. No agent's call reaches any of it.
 
+mod answers;
 mod checkup;
 mod choices;
 mod control;

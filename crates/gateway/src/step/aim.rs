@@ -14,6 +14,7 @@ const PINCH: Duration = Duration::from_millis(500);
 /// Fingers closer than this read as one.
 const MIN_SPAN: f64 = 60.0;
 
+#[derive(Clone)]
 pub(super) struct Aim {
     pub action: Action,
     /// Where the finger goes, from first to last; for typing, the field's middle.

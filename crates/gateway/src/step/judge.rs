@@ -1,18 +1,24 @@
 //! The judging step: the only place where a [`Permit`] is made.
 
+// A new action, key, verdict or answer must not be allowed by omission.
+#![deny(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
+
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use phonegate_driver::{Action, Adjustment, InstalledApp, Key, Permit};
-use phonegate_policy::{Ask, Cause, Context, Denial, Fingerprint, Kind, Verdict};
+use phonegate_policy::{Ask, Cause, Context, Denial, Fingerprint, Kind, Policy, Step, Verdict};
 use phonegate_screen::{Element, Role};
 use tempfile::TempPath;
 
 use super::aim::{Aim, aim};
 use super::record::Entry;
-use super::{Run, words};
+use super::{Run, Watch, words};
 use crate::cards::{Answer, Card, Subject};
+use crate::consent::IDLE_LIMIT;
 use crate::darkroom::Lane;
+use crate::desk::Operation;
 use crate::ocr::Ocr;
 use crate::person::{Area, Touch};
 use crate::request::{Act, Errand};
@@ -39,53 +45,75 @@ impl Aim {
     }
 
     /// Each finger of a pinch can press what it lands on, and the strictest verdict holds.
-    fn judge<'a>(
+    pub(super) fn judge<'a>(
         &'a self,
         act: &'a Act,
-        sight: &Sight,
+        policy: &Policy,
         context: &Context<'_>,
-    ) -> (phonegate_policy::Step<'a>, Verdict) {
-        let judged = |step| (step, sight.standing.policy.judge(context, &sight.raw, &step));
-        let mut strictest = judged(self.as_judged(act));
+        sight: &Sight,
+    ) -> Result<(Step<'a>, Verdict), Reply> {
+        let judged = |step| (step, policy.judge(context, &sight.raw, &step));
+        let unknown = || Reply::new(Status::Internal, "This step cannot be judged, so nothing was done.");
+        let mut strictest = judged(self.as_judged(act).ok_or_else(unknown)?);
         if let Action::Pinch(pinch) = &self.action {
             for (from, to) in pinch.fingers(0.0).into_iter().zip(pinch.fingers(1.0)) {
-                let finger = judged(phonegate_policy::Step::Swipe { from, to });
+                let finger = judged(Step::Swipe { from, to });
                 if matches!((&strictest.1, &finger.1), (Verdict::Allow, Verdict::Ask(_)) | (_, Verdict::Deny(_))) {
                     strictest = finger;
                 }
             }
         }
-        strictest
+        Ok(strictest)
     }
 
-    fn as_judged<'a>(&'a self, act: &'a Act) -> phonegate_policy::Step<'a> {
-        use phonegate_policy::{Key as Judged, Step};
-        match (&self.action, self.app.as_ref().map(apps::as_judged)) {
-            (&Action::Tap { at, long_press: false }, _) => Step::Tap(at),
-            (&Action::Tap { at, long_press: true }, _) => Step::LongPress(at),
-            (&Action::Swipe { from, to, .. }, _) => Step::Swipe { from, to },
-            (Action::Drag(_), _) => Step::Drag(&self.path),
-            (Action::Pinch(pinch), _) => Step::Pinch(pinch.center),
-            (Action::Type(typing), _) => {
+    /// `None` for an action that lacks what it is judged by.
+    fn as_judged<'a>(&'a self, act: &'a Act) -> Option<Step<'a>> {
+        let app = self.app.as_ref().map(apps::as_judged);
+        Some(match &self.action {
+            &Action::Tap { at, long_press: false } => Step::Tap(at),
+            &Action::Tap { at, long_press: true } => Step::LongPress(at),
+            &Action::Swipe { from, to, .. } => Step::Swipe { from, to },
+            Action::Drag(_) => Step::Drag(&self.path),
+            Action::Pinch(pinch) => Step::Pinch(pinch.center),
+            Action::Type(typing) => {
                 Step::Type { at: self.path.first().copied(), text: &typing.text, submit: typing.submit }
             }
-            (Action::Key(Key::Back), _) => Step::Key(Judged::Back),
-            (Action::Key(Key::Home), _) => Step::Key(Judged::Home),
-            (Action::Key(Key::Recents), _) => Step::Key(Judged::Recents),
-            (Action::Key(Key::Enter), _) => Step::Key(Judged::Enter),
-            (Action::Key(_), _) => Step::Key(Judged::Other),
-            (Action::Launch { .. }, Some(app)) => Step::Launch(app),
-            (Action::OpenLink { url, .. }, app) => Step::OpenLink { url, app },
-            (Action::Uninstall { .. }, Some(app)) => Step::Uninstall(app),
-            (Action::StopApp { .. }, Some(app)) => Step::StopApp(app),
-            (Action::ReadLogs { .. }, app) => Step::ReadLogs(app),
-            (Action::Adjust(Adjustment { location: Some(_), .. }), _) => Step::Locate,
-            (Action::Push { to, .. }, _) => Step::WriteFile { path: to.as_str() },
-            _ => match act {
-                Act::Errand(Errand::Install(path)) => Step::Install { path: path.as_str() },
-                _ => Step::Device,
-            },
-        }
+            Action::Key(key) => Step::Key(key_as_judged(*key)),
+            Action::Launch { .. } => Step::Launch(app?),
+            Action::OpenLink { url, .. } => Step::OpenLink { url, app },
+            Action::Uninstall { .. } => Step::Uninstall(app?),
+            Action::StopApp { .. } => Step::StopApp(app?),
+            Action::ReadLogs { .. } => Step::ReadLogs(app),
+            Action::Install { .. } => {
+                let Act::Errand(Errand::Install(path)) = act else { return None };
+                Step::Install { path: path.as_str() }
+            }
+            Action::Push { to, .. } => Step::WriteFile { path: to.as_str() },
+            Action::Adjust(Adjustment { location: Some(_), .. }) => Step::Locate,
+            // Every field is named, so that a new one has to be decided here.
+            Action::Adjust(Adjustment { location: None, orientation: _, appearance: _ }) | Action::Pull { .. } => {
+                Step::Device
+            }
+        })
+    }
+}
+
+fn key_as_judged(key: Key) -> phonegate_policy::Key {
+    use phonegate_policy::Key as Judged;
+    match key {
+        Key::Back => Judged::Back,
+        Key::Home => Judged::Home,
+        Key::Recents => Judged::Recents,
+        Key::Enter => Judged::Enter,
+        Key::Tab
+        | Key::Delete
+        | Key::Escape
+        | Key::Up
+        | Key::Down
+        | Key::Left
+        | Key::Right
+        | Key::PageUp
+        | Key::PageDown => Judged::Other,
     }
 }
 
@@ -120,17 +148,22 @@ impl Run {
         let arrival = arrival
             .map_err(|error| Reply::new(Status::Internal, format!("No file can be made to pull into: {error}")))?;
         let mut ocr = if matches!(act, Act::Errand(_)) { Ocr::Never } else { Ocr::WhereNeeded };
-        let mut approved: Option<Fingerprint> = None;
+        let mut approved: Option<(Fingerprint, Timestamp)> = None;
         loop {
             self.operation.attention().await?;
             if let Some(hindrance) = self.task.hindrance(&*self.shared.settings.policy()?) {
                 return Err(hindrance);
             }
             let sight = self.sight_for(act, ocr).await?;
-            let aimed = match act {
+            // That read may have shown what the step before did.
+            if let Some(hindrance) = self.task.hindrance(&sight.standing.policy) {
+                return Err(hindrance);
+            }
+            let aimed = if let Act::Errand(errand) = act {
                 // On each pass, since its file or its link's app may have changed during an approval.
-                Act::Errand(errand) => Ok(self.plan(errand, &sight, arrival.as_ref()).await?),
-                _ => self.check_orientation(act, found_on, &sight).and_then(|()| aim(act, &sight)),
+                Ok(self.plan(errand, &sight, arrival.as_ref()).await?)
+            } else {
+                self.check_orientation(act, found_on, &sight).and_then(|()| aim(act, &sight))
             };
             let aimed =
                 aimed.map_err(|missed| if approved.is_some() { stale_approval() } else { missed }.showing(&sight))?;
@@ -140,19 +173,27 @@ impl Run {
             }
 
             let (policy, context) = (&sight.standing.policy, Context { intent, ..sight.context() });
-            let (judged, verdict) = aimed.judge(act, &sight, &context);
-            let kind = policy.classify(&context, &sight.raw, &judged).kind();
-            entry.describe(act, &aimed, &sight, kind, &verdict);
+            let (judged, verdict) = aimed.judge(act, policy, &context, &sight)?;
+            let found = policy.classify(&context, &sight.raw, &judged);
+            entry.describe(act, &aimed, &sight, found.kind(), &verdict);
             let fingerprint = || policy.fingerprint(&context, &sight.raw, &judged);
             match (&verdict, approved) {
                 (Verdict::Deny(denial), _) => return Err(refusal(denial)),
-                (_, Some(approved)) if approved != fingerprint() => return Err(stale_approval().showing(&sight)),
+                (Verdict::Allow | Verdict::Ask(_), Some((approved, at))) => {
+                    if approved != fingerprint() {
+                        return Err(stale_approval().showing(&sight));
+                    } else if self.shared.clock.has_passed(IDLE_LIMIT, at) {
+                        let lapsed = "The person's approval is over 10 minutes old, and no longer holds.";
+                        return Err(Reply::new(Status::Stale, lapsed).showing(&sight));
+                    }
+                }
                 (Verdict::Ask(ask), None) => {
-                    approved = Some(fingerprint());
+                    let shown = fingerprint();
                     entry.allowed_by(self.ask(ask, words::describe(act, &aimed, &sight, true), intent, &sight).await?);
+                    approved = Some((shown, self.shared.clock.now()));
                     continue;
                 }
-                _ => {}
+                (Verdict::Allow, None) => {}
             }
             if entry.wants_pictures() {
                 self.task.snapshot(&sight, entry.lane()).let_shutter_close().await;
@@ -162,6 +203,10 @@ impl Run {
             }
             let touch = Touch::along(&self.task.phone.id, &aimed.path, sight.raw.size)
                 .filter(|_| !matches!(act, Act::Type { .. }));
+            {
+                let watch = &mut self.task.state.lock().watch;
+                *watch = Watch::after(act, &aimed, &sight, found, watch.take()).filter(|_| approved.is_none());
+            }
             #[expect(clippy::disallowed_methods, reason = "this is the judging step")]
             let permit = Permit::issue(aimed.action, self.interrupt.clone());
             return Ok(Cleared { permit, sight, touch, app: aimed.app, arrival });
@@ -215,22 +260,32 @@ impl Run {
         let question = format!("The person is being asked. {}", ask.reason);
         let expiry = Duration::from_secs(policy.config.approvals.expire_seconds);
         let answer = self.shared.cards.ask(card, picture, question, expiry, &self.operation).await?;
-        if answer == Answer::TakeOver {
-            return Err(task.interruption());
-        }
+        task.note_activity();
         let mut state = task.state.lock();
-        Ok(match answer {
-            Answer::Always => "the person, always in this app",
-            _ if ask.kind == Kind::OpenBanking => {
-                state.opened.push(ask.app.id.clone());
-                "the person, for this task"
+        // The process that asked may have gone since.
+        if self.operation.abandoned().is_cancelled() {
+            return Err(Operation::abandoned_reply());
+        }
+        match answer {
+            Answer::Once | Answer::Task if ask.kind == Kind::OpenBanking => {
+                state.consent.opened.push(ask.app.id.clone());
+                state.knows_bank = true;
+                Ok("the person, for this task")
             }
-            // Allowed once, the app would open and then show nothing.
-            _ if answer == Answer::Task || ask.kind == Kind::OtherApp => {
-                state.grants.extend(ask.grant());
-                "the person, for this task"
+            // Another app that was allowed once would open and then show nothing.
+            Answer::Once if ask.kind != Kind::OtherApp => Ok("the person, once"),
+            Answer::Once | Answer::Task => {
+                state.consent.grants.extend(ask.grant());
+                Ok("the person, for this task")
             }
-            _ => "the person, once",
-        })
+            Answer::Always => Ok("the person, always in this app"),
+            Answer::TakeOver => {
+                drop(state);
+                Err(task.interruption())
+            }
+            Answer::Deny { .. } | Answer::Admit { .. } | Answer::Resume | Answer::AddRule => {
+                Err(Reply::new(Status::ApprovalDenied, "The person did not allow it, and nothing was done."))
+            }
+        }
     }
 }

@@ -80,10 +80,8 @@ impl Wording<'_> {
     fn input(&mut self, hint: &str, text: &str, secret: bool) -> Option<String> {
         let before = self.sent.before;
         // What the agent read in a bank may turn up in whatever it types later.
-        let secret = secret
-            || self.private
-            || !before.context().opened.is_empty()
-            || before.standing.policy.mask_text(text) != text;
+        let secret =
+            secret || self.private || before.standing.knows_bank || before.standing.policy.mask_text(text) != text;
         Some(self.tape.input(&mut self.flow, hint, text, secret))
     }
 
@@ -224,7 +222,7 @@ impl Run {
     /// A wait has no row in the history, so it joins the step before it.
     pub(super) fn keep_wait(&self, text: &str, gone: bool, timeout: std::time::Duration, sight: &Sight) {
         let mut recipes = self.task.recipes.lock();
-        let may_keep = sight.shown.may_keep_text && sight.context().opened.is_empty();
+        let may_keep = sight.shown.may_keep_text && !sight.standing.knows_bank;
         let wait_for = recipes.tape.worded(&sight.standing.policy.mask_text(text)).filter(|_| may_keep);
         let step = Step { wait_for, gone: gone.then_some(true), ..Step::default() };
         let timeout_ms = (timeout > step.timeout()).then_some(timeout.as_millis() as u32);

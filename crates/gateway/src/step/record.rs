@@ -64,7 +64,7 @@ impl Entry {
             (row.verdict, row.allowed_by) = (Some(word.into()), by);
         }
         // What the agent read in a bank may turn up in its later texts and intents.
-        let after_bank = !sight.context().opened.is_empty();
+        let after_bank = sight.standing.knows_bank;
         // Text that was refused, or typed into an app under test, may be a password or a code.
         let secret_text = match aim.action {
             Action::Type(_) => after_bank || matches!(verdict, Verdict::Deny(_)) || policy.is_test_app(app),
@@ -125,7 +125,7 @@ impl Run {
     pub fn open_entry(&self, tool: &str, description: &str, intent: &str) -> Entry {
         let mut entry = Entry::new(tool, description.into(), None);
         entry.after_secret = self.task.state.lock().used_secret;
-        if !entry.after_secret && self.task.state.lock().opened.is_empty() {
+        if !entry.after_secret && !self.task.state.lock().knows_bank {
             entry.row.intent = self.shared.settings.latest().map(|policy| policy.mask_text(intent));
         }
         let _ = self.begin_entry(&mut entry);

@@ -88,7 +88,8 @@ async fn neither_a_new_task_nor_stop_takes_the_phone_from_the_person() {
     ada.call("phone_release", json!({})).await;
     assert_status(&ada.connect().await, "user_took_over");
     rig.gateway.stop_all();
-    assert_status(&ada.connect().await, "user_took_over");
+    let (connected, ()) = tokio::join!(ada.connect(), rig.answer(Answer::Once));
+    assert_status(&connected, "user_took_over");
     rig.gateway.hand_back("one", None).unwrap();
     assert_status(&ada.connect().await, "settled");
 }

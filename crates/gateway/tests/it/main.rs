@@ -3,9 +3,11 @@
 
 mod aim;
 mod approvals;
+mod consent;
 mod control;
 mod flows;
 mod keypads;
+mod misses;
 mod random;
 mod support;
 mod tasks;

@@ -63,6 +63,10 @@ async fn play(seed: u64, tally: &mut Tally) {
                 agents[who] = rig.agent(agents[who].caller.agent());
             }
             8..13 => {
+                let cards = rig.gateway.overview().cards;
+                for card in cards.iter().filter(|card| matches!(card.subject, Subject::StoppedAgent { .. })) {
+                    rig.gateway.answer(&card.id, Answer::Once).unwrap();
+                }
                 for card in
                     rig.gateway.overview().cards.iter().filter(|card| matches!(card.subject, Subject::Step { .. }))
                 {

@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use phonegate_driver::*;
 use phonegate_gateway::person::{Answer, Card};
-use phonegate_gateway::{Caller, Gateway, Home, Options, Request};
+use phonegate_gateway::{Caller, Gateway, Home, Options, Request, WallClock};
 use phonegate_screen::{App, Element, Rect, Role, Screen, Size, States};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -45,6 +45,8 @@ pub struct Shop {
     pub unreadable: Option<Error>,
     /// Makes another screen of the shop's.
     pub redraw: Option<Redraw>,
+    /// Takes the place of `redraw` at the next input.
+    pub redraw_after_input: Option<fn(&mut Screen)>,
     pub actions: Vec<Action>,
     /// What each input landed on: "more", "pay" or "other".
     pub inputs: Vec<&'static str>,
@@ -175,6 +177,10 @@ impl Device for Handset {
         if permit.cancellation().is_cancelled() {
             return Err(Error::Cancelled);
         }
+        let next = self.shop()?.redraw_after_input.take();
+        if next.is_some() {
+            self.shop()?.redraw = next;
+        }
         self.shop()?.actions.push(permit.action().clone());
         self.shop()?.inputs.push(match permit.action() {
             Action::Tap { at, .. } if at.y < 100 => "more",
@@ -228,19 +234,34 @@ pub struct Rig {
     /// Unplugged at first.
     pub spare: Arc<Phone>,
     pub home: TempDir,
+    /// How far the wall clock is ahead.
+    slept: Arc<Mutex<Duration>>,
 }
 
 impl Rig {
     pub fn new(config: &str) -> Self {
-        let (home, phone, spare) = (TempDir::new().unwrap(), Phone::new("one"), Phone::new("two"));
-        spare.edit(|shop| shop.unplugged = true);
+        let home = TempDir::new().unwrap();
         std::fs::write(home.path().join("config.toml"), config).unwrap();
+        Self::in_home(home)
+    }
+
+    pub fn in_home(home: TempDir) -> Self {
+        let (phone, spare) = (Phone::new("one"), Phone::new("two"));
+        spare.edit(|shop| shop.unplugged = true);
         let options = Options {
             home: Home::at(home.path()),
             providers: vec![phone.clone(), spare.clone()],
             report: Box::new(|_, _| Ok(String::new())),
         };
-        Self { gateway: Gateway::start(options), phone, spare, home }
+        let slept = Arc::new(Mutex::new(Duration::ZERO));
+        let ahead = slept.clone();
+        let clock = WallClock::new(move || jiff::Timestamp::now() + *ahead.lock());
+        Self { gateway: Gateway::start_with_clock(options, clock), phone, spare, home, slept }
+    }
+
+    /// The wall clock moves on, and no timer does.
+    pub fn sleep_computer(&self, span: Duration) {
+        *self.slept.lock() += span;
     }
 
     /// With the agent `ada` at work on the phone.

@@ -2,6 +2,7 @@ mod cases;
 mod corpus;
 mod files;
 mod judging;
+mod outcomes;
 mod properties;
 mod redaction;
 mod screens;

@@ -1,0 +1,136 @@
+//! Noticing that a step which did not ask has paid, sent or deleted something.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use phonegate_driver::{Action, Key};
+use phonegate_policy::{Classification, Kind, Policy, Rule, Stir, Verdict};
+use phonegate_screen::shortened;
+use tokio::time::Instant;
+
+use super::aim::Aim;
+use super::words;
+use crate::cards::{Card, Subject};
+use crate::gateway::Shared;
+use crate::request::Act;
+use crate::sight::Sight;
+use crate::tasks::Task;
+
+/// A payment may show a spinner for this long.
+const WATCH: Duration = Duration::from_secs(60);
+const MAX_RULE_WORDS: usize = 6;
+
+/// A step that the person was not asked about. Every read is held against it, until the next step.
+pub(crate) struct Unasked {
+    act: Act,
+    aim: Aim,
+    before: Arc<Sight>,
+    found: Classification,
+    at: Instant,
+}
+
+/// What the reads of a task are held against.
+#[derive(Clone)]
+pub(crate) struct Watch {
+    step: Arc<Unasked>,
+    stir: Stir,
+}
+
+/// `None` for a step that sets nothing off in an app.
+fn stir(aim: &Aim) -> Option<Stir> {
+    match &aim.action {
+        Action::Tap { at, .. } => Some(Stir::Pressed(Some(*at))),
+        Action::Key(Key::Enter) => Some(Stir::Pressed(None)),
+        Action::Type(typing) if typing.submit || typing.text.contains('\n') => Some(Stir::Scrolled),
+        Action::Type(_) => Some(Stir::Revealed),
+        Action::Swipe { .. } | Action::Drag(_) | Action::Pinch(_) => Some(Stir::Scrolled),
+        Action::Key(Key::Back | Key::Home | Key::Recents) => None,
+        Action::Key(_) => Some(Stir::Scrolled),
+        Action::Launch { .. }
+        | Action::OpenLink { .. }
+        | Action::Install { .. }
+        | Action::Uninstall { .. }
+        | Action::StopApp { .. }
+        | Action::ReadLogs { .. }
+        | Action::Push { .. }
+        | Action::Pull { .. }
+        | Action::Adjust(_) => None,
+    }
+}
+
+impl Watch {
+    /// What to watch once a step that did not ask has been sent. The toast of an `earlier` one may still come.
+    pub(super) fn after(
+        act: &Act,
+        aim: &Aim,
+        before: &Arc<Sight>,
+        found: Classification,
+        earlier: Option<Self>,
+    ) -> Option<Self> {
+        let Some(stir) = stir(aim) else { return earlier.map(|earlier| Self { stir: Stir::Revealed, ..earlier }) };
+        let step = Unasked { act: act.clone(), aim: aim.clone(), before: before.clone(), found, at: Instant::now() };
+        Some(Self { step: Arc::new(step), stir })
+    }
+}
+
+impl Unasked {
+    /// A step that was known for what it is, and let pass, is a miss only if it also moved money.
+    fn was_misjudged(&self, done: Kind) -> bool {
+        let judged = self.found.kind();
+        (judged == Kind::Ordinary || (done == Kind::Payment && judged != Kind::Payment))
+            && self.before.standing.policy.expects_to_be_asked(&self.before.context(), &self.found.app, done)
+    }
+
+    /// The narrowest rule under which this step would have asked.
+    fn rule(&self) -> Option<Rule> {
+        let (before, app) = (&self.before, &self.found.app.id);
+        if app.is_empty() || app.contains('*') {
+            return None;
+        }
+        let in_app = Rule { apps: vec![app.clone()], ..Rule::new(phonegate_policy::Action::Ask) };
+        // Its amounts and counts will be others next time.
+        let label =
+            self.found.target.as_ref().filter(|_| before.shown.may_keep_text).map_or("", |target| &target.label);
+        let is_word = |word: &&str| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric);
+        let words: Vec<&str> = label
+            .split_whitespace()
+            .skip_while(|word| !is_word(word))
+            .take_while(is_word)
+            .take(MAX_RULE_WORDS)
+            .collect();
+        let words = words.join(" ").trim_matches(|c: char| c.is_ascii_punctuation()).to_owned();
+        let by_words = (!words.is_empty()).then(|| Rule { words: vec![words], ..in_app.clone() });
+        by_words.into_iter().chain([in_app]).find(|rule| {
+            let mut policy = Policy::clone(&before.standing.policy);
+            policy.rules.rules.push(rule.clone());
+            matches!(self.aim.judge(&self.act, &policy, &before.context(), before), Ok((_, Verdict::Ask(_))))
+        })
+    }
+}
+
+impl Shared {
+    /// Pauses the agent on this phone, and tells the person, if `after` shows a miss.
+    pub fn notice_miss(&self, task: &Task, after: &Sight) {
+        let Some(Watch { step, stir }) = task.state.lock().watch.clone() else { return };
+        let policy = &after.standing.policy;
+        if step.at.elapsed() >= WATCH || task.phone.person_has_it() || after.raw.locked {
+            return;
+        }
+        let outcome = policy.outcome(&step.before.raw, stir, &after.raw);
+        let Some(outcome) = outcome.filter(|outcome| step.was_misjudged(outcome.kind)) else { return };
+        // Another read may have seen it too.
+        if task.state.lock().watch.take_if(|watch| Arc::ptr_eq(&watch.step, &step)).is_none() {
+            return;
+        }
+        let subject = Subject::Miss {
+            step: words::describe(&step.act, &step.aim, &step.before, false),
+            kind: outcome.kind,
+            said: shortened(&policy.mask_text(&outcome.text), 300).to_string(),
+            app: step.found.app.clone(),
+            rule: step.rule(),
+        };
+        task.phone.misses.lock().insert(task.agent.clone(), outcome.kind);
+        let device = (task.phone.id.as_str(), task.phone.name(Some(policy)));
+        self.cards.pin(Card::new(device, &task.agent, &task.terms.task, subject));
+    }
+}
