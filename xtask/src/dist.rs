@@ -17,8 +17,9 @@ const COMPLETIONS: [(&str, &str); 4] = [
     ("powershell", "share/doc/phonegate/completions.ps1"),
 ];
 /// The README, and the files that the manual links to.
-const BESIDE_THE_MANUAL: [&str; 6] = [
+const BESIDE_THE_MANUAL: [&str; 7] = [
     "README.md",
+    "CHANGELOG.md",
     "LICENSE",
     "companion/README.md",
     "skills/phonegate/SKILL.md",

@@ -115,7 +115,7 @@ impl Dump {
 
     fn read_node(&mut self, tag: &BytesStart, depth: usize) -> Result<()> {
         let mut node = Node { depth, ..Node::default() };
-        let (mut package, mut shown, mut heading) = (String::new(), true, false);
+        let (mut package, mut shown, mut heading, mut shows_hint) = (String::new(), true, false, None);
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(damaged)?;
             let value: &str = &attribute.value;
@@ -124,6 +124,7 @@ impl Dump {
                 ("displayed" | "visible-to-user", "false") => shown = false,
                 ("text", _) => node.text = unescaped(value),
                 ("content-desc", _) => node.description = unescaped(value),
+                ("showing-hint", said) => shows_hint = Some(said == "true"),
                 ("hint", _) => node.hint = unescaped(value),
                 (_, "false" | "") => {}
                 ("class", _) => node.class = value.into(),
@@ -147,8 +148,12 @@ impl Dump {
             Role::Text if heading => Role::Heading,
             role => role,
         };
-        // An empty field reports its hint as its text.
-        if node.states.contains(States::SECURE) || (node.role == Role::Input && node.text == node.hint) {
+        // An empty field reports its hint as its text, and only Appium says when.
+        if shows_hint == Some(true) && node.hint.is_empty() {
+            node.hint.clone_from(&node.text);
+        }
+        let is_hint = node.role == Role::Input && shows_hint.unwrap_or(node.text == node.hint);
+        if node.states.contains(States::SECURE) || is_hint {
             node.text.clear();
         }
         if !shown {

@@ -83,6 +83,13 @@ pub(crate) fn at<'a>(words: &Words, screen: &'a Screen, point: Point) -> Vec<Tou
         under.retain(|element| element.is_target() || !target.bounds.encloses(element.bounds));
     }
     let mut found: Vec<Touched<'a>> = under.iter().map(|&element| touched(words, element)).collect();
+    // The touch may fall through to what is only taken to be covered.
+    found.extend(screen.behind_at(point).map(|Element { label, bounds, .. }| Touched {
+        element: None,
+        label,
+        bounds: *bounds,
+        reading: read_text(words, label),
+    }));
     if names_only.is_some() {
         return found;
     }

@@ -15,8 +15,6 @@ use crate::{
 };
 
 const SOCKET_LINE: &str = "phonegate-companion socket ";
-/// What Android prints for a service with no dump of its own, as build 1 is.
-const NO_DUMP: &str = "nothing to dump";
 const BIND_PATIENCE: Duration = Duration::from_secs(8);
 const KNOCK_PAUSE: Duration = Duration::from_millis(40);
 const BY_HAND: &str = "Turn on phonegate in the phone's accessibility settings. It then stays on until you turn it \
@@ -55,9 +53,6 @@ pub(super) async fn start(
 async fn knock(phone: &Phone, inbox: Inbox) -> std::result::Result<Connection, StartError> {
     loop {
         let dump = phone.query_text(&format!("dumpsys activity service {PACKAGE}/.AppHost")).await?;
-        if dump.lines().any(|line| line.trim() == NO_DUMP) {
-            return Err(Trouble::new("its app is too old to be used", "Run `phonegate companion install`.").into());
-        }
         if let Some(name) = dump.lines().find_map(|line| line.trim().strip_prefix(SOCKET_LINE))
             && let Ok(stream) = phone.transport().await?.open_abstract(name).await
             && let Ok(connection) = Connection::open(stream, inbox.clone()).await

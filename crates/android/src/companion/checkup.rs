@@ -75,7 +75,9 @@ impl Companion {
             (CompanionApp::OtherSigner, _) => {
                 installing(warning(ID, APP_TITLE, "Signed with another key, so it is not used", INSTALL), "Replace it")
             }
-            (CompanionApp::Outdated, _) => installing(warning(ID, APP_TITLE, "Outdated", INSTALL), "Update it"),
+            (CompanionApp::Outdated, _) => {
+                installing(warning(ID, APP_TITLE, "Outdated, so it is not used", INSTALL), "Update it")
+            }
             (CompanionApp::Current, Some(trouble)) => {
                 removable(warning(ID, APP_TITLE, format!("The app host is out of use: {}", trouble.cause), trouble.fix))
             }

@@ -244,7 +244,8 @@ impl Companion {
             return Ok(Some(connection));
         }
         self.stop(slot).await;
-        let usable = |app| matches!(app, CompanionApp::Current | CompanionApp::Outdated);
+        // An older build would bring back the faults that this one mends.
+        let usable = |app| app == CompanionApp::Current;
         // Without a key of ours, no installed app can be ours.
         if self.trouble(HostKind::App).is_none()
             && matches!(Signer::load(&self.folder), Ok(Some(_)))

@@ -48,7 +48,7 @@ impl fmt::Display for CompanionStatus {
                 return write!(out, "{}: the app is not installed; the shell host is used", self.device);
             }
             CompanionApp::Current => "the app is installed",
-            CompanionApp::Outdated => "the app is outdated (`phonegate companion install` updates it)",
+            CompanionApp::Outdated => "the app is outdated and is not used (`phonegate companion install` updates it)",
             CompanionApp::OtherSigner => {
                 "the app is signed with another key and is not used (`phonegate companion install` replaces it)"
             }

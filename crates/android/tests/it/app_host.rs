@@ -113,9 +113,9 @@ async fn only_the_socket_that_the_service_names_is_opened() {
 }
 
 #[tokio::test]
-async fn a_build_that_names_no_socket_is_not_used_until_it_is_updated() {
+async fn an_older_build_is_not_used_until_it_is_updated() {
     let rig = Rig::ready(Path::AppHost, phone(34, &[])).await;
-    rig.phone.install_companion(Some(1));
+    rig.phone.install_companion(Some(2));
     assert!(rig.check("companion").await.detail.contains("shell host"));
     assert_eq!((rig.app().await, rig.services()), (CompanionApp::Outdated, None));
     assert!(rig.accept("companion_install").await.unwrap().contains("is updated"));

@@ -102,3 +102,18 @@ proptest! {
         prop_assert!(matches!(inspect(&xml.as_bytes()[..cut.index(xml.len())]), Err(Error::InvalidArgument(_))));
     }
 }
+
+#[test]
+fn a_dump_that_says_whether_a_hint_shows_is_believed() {
+    let read = |attributes: &str| {
+        let field =
+            format!(r#"<node class="android.widget.EditText" text="Name" {attributes} bounds="[0,0][90,90]"/>"#);
+        let field = phonegate_android::inspect(format!("<hierarchy>{field}</hierarchy>").as_bytes())
+            .unwrap()
+            .elements
+            .remove(0);
+        [field.label, field.value]
+    };
+    assert_eq!(read(r#"showing-hint="true""#), ["Name", ""]);
+    assert_eq!(read(r#"hint="Name" showing-hint="false""#), ["Name", "Name"]);
+}

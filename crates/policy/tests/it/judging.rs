@@ -335,3 +335,14 @@ fn the_clipboards_preview_is_hidden() {
     assert!(shown.screen.elements.iter().all(|element| element.label != "hunter2"));
     assert_eq!((shown.black_out, shown.may_record), (vec![row(1)], false));
 }
+
+#[test]
+fn a_tap_that_may_fall_through_to_a_covered_button_is_judged_by_it() {
+    let over = |obstacles| Screen {
+        behind: vec![Element { bounds: row(0), obstacles, ..button("Pay $9.00") }],
+        ..screen(shop(), [button("Show more")])
+    };
+    assert_eq!(by_default(&over(Vec::new()), tap(0)), Ask(Kind::Payment));
+    let shield = phonegate_screen::Obstacle { area: row(0), taker: phonegate_screen::Taker::Over };
+    assert_eq!(by_default(&over(vec![shield]), tap(0)), Allow);
+}

@@ -243,3 +243,10 @@ fn a_makers_permission_prompt_or_installer_is_the_systems_and_a_second_icon_is_i
     assert!(policy.closed(&context, &App::new("com.example.shop/.Scanner", "Scan")).is_none());
     assert!(policy.closed(&full(), &App::new("com.venmo/.Scanner", "Scan")).is_some());
 }
+
+#[test]
+fn a_code_behind_a_scrim_is_painted_out_and_never_listed() {
+    let behind = screen(chat(), [text("Your verification code"), text("482913")]).elements;
+    let shown = redact(&full(), &Screen { behind, ..screen(chat(), [button("Close")]) });
+    assert_eq!((shown.black_out, shown.may_record, shown.screen.behind), (vec![row(1)], false, Vec::new()));
+}

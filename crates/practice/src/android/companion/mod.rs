@@ -27,8 +27,6 @@ pub const PACKAGE: &str = "dev.phonegate.companion";
 pub const SERVICE: &str = "dev.phonegate.companion/dev.phonegate.companion.AppHost";
 const SHORT_SERVICE: &str = "dev.phonegate.companion/.AppHost";
 const SETTING: &str = "enabled_accessibility_services";
-/// Earlier builds have no dump of their own.
-const FIRST_BUILD_WITH_DUMP: u32 = 2;
 pub const APP_HOST: &str = "app host";
 const SHELL_HOST: &str = "shell host";
 const FIRST_CLIENT_WAIT: Duration = Duration::from_secs(10);
@@ -173,13 +171,12 @@ fn unbind(phone: &AndroidPhone) {
 /// `dumpsys activity service COMPONENT`.
 pub fn dump_service(phone: &AndroidPhone, component: &str) -> String {
     let app = &phone.system().app;
-    let Some(installed) = app.installed.filter(|_| app.bound.is_some() && is_our_entry(component)) else {
+    if app.installed.is_none() || app.bound.is_none() || !is_our_entry(component) {
         return format!("No services match: {component}\nUse -h for help.\n");
-    };
+    }
     let record = format!("SERVICE {SHORT_SERVICE} 7c1e2f0");
     let client = match &app.socket {
         None => return format!("{record} pid=(not running)\n"),
-        Some(_) if installed.version < FIRST_BUILD_WITH_DUMP => "nothing to dump".into(),
         Some(name) => format!("phonegate-companion socket {name}"),
     };
     format!("{record} pid=4321 user=0\n  Client:\n    {client}\n")
