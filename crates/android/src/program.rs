@@ -1,7 +1,7 @@
 //! Java programs that run from a pushed file: the companion's shell host and scrcpy's server.
 
 use phonegate_adb::{self as adb, Chunk, Process, Transport, command_line, quote};
-use phonegate_driver::Result;
+use phonegate_driver::{Error, Result};
 
 use crate::{phone::Phone, setup::explain};
 
@@ -16,7 +16,13 @@ pub(crate) async fn push(phone: &Phone, file: &[u8], path: &str) -> Result<()> {
     let modified = std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as u32);
     let push =
         |transport: Transport| async move { transport.sync().await?.push(&mut &*file, path, 0o444, modified).await };
-    phone.request(push).await?.map(drop).map_err(explain)
+    match phone.request(push).await?.map(drop).map_err(explain) {
+        // A refused service reads as a lost phone, but one whose shell answers still has the plain path.
+        Err(Error::Offline(_)) if phone.query_within("true", adb::Limits::new(3, 1)).await.is_ok() => {
+            Err(Error::Failed("the phone took no file from adb".into()))
+        }
+        outcome => outcome,
+    }
 }
 
 /// `words` are the class and its arguments. Both programs delete their file as they start.

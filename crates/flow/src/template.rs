@@ -38,15 +38,19 @@ pub(crate) fn pieces(mut template: &str) -> Vec<(&str, Option<&str>)> {
 pub fn folded(text: &str) -> String {
     let typed = |c: char| match c {
         '‘' | '’' | '‚' | '‛' | 'ʼ' | 'ʻ' | '′' | '´' | '`' | '‹' | '›' => '\'',
-        '“' | '”' | '„' | '‟' | '″' | '«' | '»' => '"',
+        '“' | '”' | '„' | '‟' | '″' => '"',
         '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
         '⋯' => '…',
         c => c,
     };
     let plain: String = text.chars().filter(|&c| !is_invisible(c)).map(typed).nfkc().collect();
     // Lower case has two sigmas, and gives a dotted capital I a second dot.
-    let lower = plain.to_lowercase().replace('ς', "σ").replace("i\u{307}", "i");
-    lower.split_whitespace().collect::<Vec<_>>().join(" ")
+    let lower = plain.to_lowercase().replace('ς', "σ").replace("i\u{307}", "i").replace('ß', "ss");
+    let spaced = lower.split_whitespace().collect::<Vec<_>>().join(" ");
+    // French has a space inside its quotes, and German points them the other way.
+    let is_french = spaced.find('«').is_some_and(|opening| spaced.find('»').is_none_or(|closing| opening < closing));
+    let tight = if is_french { spaced.replace("« ", "«").replace(" »", "»") } else { spaced };
+    tight.replace(['«', '»'], "\"")
 }
 
 /// What follows the number that `text` starts with, such as `1,280.50` or `12:30`.

@@ -1,7 +1,7 @@
 //! Putting a read into the agent's words, within what one result holds.
 
 use phonegate_policy::Block;
-use phonegate_screen::{Screen, View, ViewOptions};
+use phonegate_screen::{Screen, View, ViewOptions, uncovered};
 
 use crate::Reply;
 use crate::tasks::{Display, Shown, Task};
@@ -34,6 +34,13 @@ impl Task {
         }
         if matches!(state.display, Some(Display::Hidden)) && sight.raw.app.id.is_empty() {
             reply = reply.note("The display is empty and has no home screen. Open an app with phone_launch.");
+        }
+        let screen = &sight.shown.screen;
+        if screen.elements.is_empty()
+            && !screen.unread.covered.is_empty()
+            && uncovered(screen.size.rect(), &screen.unread.covered).area() < screen.size.rect().area() / 10
+        {
+            reply = reply.note("covered: another window lies over this app and takes every touch. Back may close it.");
         }
         let passing = Screen { events: std::mem::take(&mut state.events), ..Screen::default() };
         let events = View::new(&passing, &[], ViewOptions::default()).events;

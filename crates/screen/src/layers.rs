@@ -41,6 +41,7 @@ pub(crate) fn find(order: &Order<'_>) -> Vec<Layer> {
     for siblings in shape.families() {
         if layers.len() < MAX_PAIRS {
             layers.extend(under_a_dialog(order, siblings).into_iter().flatten().take(MAX_SIBLINGS));
+            layers.extend(under_a_drawer(shape, siblings));
         }
         let is_large =
             |&index: &usize| shape.branches[index].words_inside && shape.area(index).area() >= shape.screen.area() / 50;
@@ -73,6 +74,20 @@ fn under_a_dialog(order: &Order<'_>, siblings: &[usize]) -> Option<impl Iterator
     is_dialog.then_some(pages)
 }
 
+/// AndroidX's drawer layout draws its scrim itself, so no node stands for it.
+fn under_a_drawer(shape: &Shape<'_>, siblings: &[usize]) -> Option<Layer> {
+    let layout = shape.branches[*siblings.first()?].parent?;
+    let whole = Some(shape.area(layout)).filter(|_| shape.nodes[layout].class.ends_with("DrawerLayout"))?;
+    let page = *siblings.iter().find(|&&sibling| shape.area(sibling).width() == whole.width())?;
+    let is_open = |&sibling: &usize| {
+        let area = shape.area(sibling);
+        (whole.width() / 5..whole.width()).contains(&area.width())
+            && area.height() >= whole.height() / 4 * 3
+            && !shape.branches[sibling].content.is_empty()
+    };
+    siblings.iter().any(is_open).then(|| Layer { area: whole, over: shape.subtree(page) })
+}
+
 /// No app shows words over other words, so one of the two siblings hides the other.
 fn by_clashing_words(order: &Order<'_>, earlier: usize, later: usize) -> Option<Layer> {
     let (shape, screen) = (order.shape, order.shape.screen);
@@ -94,7 +109,7 @@ fn by_clashing_words(order: &Order<'_>, earlier: usize, later: usize) -> Option<
         // Lists do scroll under the bars of a see-through page.
         let is_at_a_bar = area.area() >= screen.area() / 5 * 3
             && (one.1.list.is_some() || other.1.list.is_some())
-            && !(screen.bottom / 5..screen.bottom / 4 * 3).contains(&shared.center().y);
+            && !shape.is_in_the_middle(shared);
         shared.area() > one.1.area.area().min(other.1.area.area()) / 2
             && (&one.0.text, &one.0.description) != (&other.0.text, &other.0.description)
             && !(other.0.text.is_empty() && other.1.area.encloses(one.1.area))

@@ -73,6 +73,7 @@ impl Outline {
             let is_behind = !covers.is_empty();
             covers.extend(windows.over(branch.area));
             let visible = if scrolls(node) { uncovered(branch.area, &covers) } else { showing(branch.area, &covers) };
+            let is_covered = if scrolls(node) { visible != branch.area } else { !covers.is_empty() };
             obstacles.extend(covers.into_iter().map(|area| Obstacle { area, taker: Taker::Over }));
             obstacles.retain(|obstacle| obstacle.area.overlaps(visible));
             let worded = !visible.is_empty() && has_words(node);
@@ -86,7 +87,7 @@ impl Outline {
                 visible,
                 obstacles,
                 behind: is_behind.then_some(shields),
-                is_cut: visible != branch.area || (branch.list.is_some() && is_at_edge),
+                is_cut: is_covered || (branch.list.is_some() && is_at_edge),
                 path: hash_of((above, &node.class, &node.id)),
                 texts: usize::from(worded),
                 content: if shows { visible } else { Rect::default() },

@@ -50,6 +50,8 @@ struct Traits {
     neighbours: [Option<usize>; 2],
     /// The next row's title, for a row at the top that says less than it: what is left may be any row's summary.
     stub_of: Option<u64>,
+    /// Its title with that of the row before, which it has both whole and cut off at the bottom.
+    sequence: Option<u64>,
 }
 
 impl Traits {
@@ -88,6 +90,7 @@ impl Traits {
                 is_cut: element.states.contains(States::CUT),
                 neighbours: [None; 2],
                 stub_of: None,
+                sequence: None,
             }
         });
         let (mut traits, mut last_row): (Vec<Self>, HashMap<u64, usize>) = (traits.collect(), HashMap::new());
@@ -96,6 +99,8 @@ impl Traits {
                 && let Some(before) = last_row.insert(traits[index].path, index)
             {
                 (traits[index].neighbours[0], traits[before].neighbours[1]) = (Some(before), Some(index));
+                let titles = traits[before].title.zip(traits[index].title).filter(|(one, other)| one != other);
+                traits[index].sequence = titles.map(|titles| hash_of((traits[index].path, titles)));
                 let says_less = elements[before].parts.len() < elements[index].parts.len();
                 if says_less && traits[before].is_cut && traits[before].neighbours[0].is_none() {
                     traits[before].stub_of = traits[index].title;
@@ -134,7 +139,7 @@ pub struct RefTable {
     last: u64,
     shown: Vec<Traits>,
     refs: Vec<Ref>,
-    /// By identity; the older generation is dropped when the newer is full.
+    /// By identity, and a row by its sequence too; the older generation is dropped when the newer is full.
     out_of_sight: [HashMap<u64, Ref>; 2],
 }
 
@@ -185,11 +190,19 @@ impl RefTable {
         self.remember_departed(&old_taken);
         let mut refs = Vec::with_capacity(now.len());
         let repeated = repeated_identities(&now);
+        let mut in_use: HashSet<Ref> = old_of_new.iter().flatten().map(|&old| self.refs[old]).collect();
         for (traits, old) in now.iter().zip(old_of_new) {
             let kept = old.map(|old| self.refs[old]);
             let returned = || {
-                let known = self.recall(traits.remembered_as()).or_else(|| self.recall(traits.identity));
-                known.filter(|_| !repeated.contains(&traits.identity))
+                let as_row = |was_cut: bool| traits.sequence.map(|sequence| hash_of((sequence, was_cut)));
+                let keys = [
+                    Some(traits.remembered_as()),
+                    Some(traits.identity),
+                    as_row(true),
+                    as_row(false).filter(|_| traits.is_cut),
+                ];
+                let known = keys.into_iter().flatten().find_map(|key| self.recall(key));
+                known.filter(|&known| !repeated.contains(&traits.identity) && in_use.insert(known))
             };
             refs.push(kept.or_else(returned).unwrap_or_else(|| {
                 self.last += 1;
@@ -206,7 +219,7 @@ impl RefTable {
     }
 
     fn remember_departed(&mut self, stayed: &[bool]) {
-        if self.out_of_sight[0].len() > REMEMBERED {
+        if self.out_of_sight[0].len() > REMEMBERED * 2 {
             self.out_of_sight[1] = std::mem::take(&mut self.out_of_sight[0]);
         }
         let repeated = repeated_identities(&self.shown);
@@ -217,6 +230,8 @@ impl RefTable {
                 && !repeated.contains(&traits.identity)
             {
                 self.out_of_sight[0].insert(traits.remembered_as(), reference);
+                self.out_of_sight[0]
+                    .extend(traits.sequence.map(|sequence| (hash_of((sequence, traits.is_cut)), reference)));
             }
         }
     }

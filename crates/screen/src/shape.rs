@@ -21,6 +21,8 @@ pub(crate) struct Branch {
     pub content: Rect,
     pub words_inside: bool,
     pub targets_inside: bool,
+    /// Its subtree has words or targets in the screen's middle, where no bar is.
+    pub reaches_the_middle: bool,
 }
 
 pub(crate) struct Shape<'a> {
@@ -59,8 +61,12 @@ impl<'a> Shape<'a> {
         }
         for (index, node) in nodes.iter().enumerate().rev() {
             let Branch { parent, end, area, content, words_inside, targets_inside, .. } = shape.branches[index];
+            let is_content = (has_words(node) || is_target(node)) && !area.is_empty();
+            shape.branches[index].reaches_the_middle |= is_content && shape.is_in_the_middle(area);
+            let reaches_the_middle = shape.branches[index].reaches_the_middle;
             if let Some(parent) = parent {
                 let parent = &mut shape.branches[parent];
+                parent.reaches_the_middle |= reaches_the_middle;
                 parent.end = parent.end.max(end);
                 parent.content = parent.content.union(content);
                 parent.words_inside |= words_inside || (has_words(node) && !area.is_empty());
@@ -76,6 +82,10 @@ impl<'a> Shape<'a> {
         // Only scrolling clips: other parents are often reported smaller than their children.
         let clips = node.states.contains(States::SCROLLABLE) && !branch.area.is_empty();
         (if clips { branch.area } else { branch.clip }, if scrolls(node) { Some(parent) } else { branch.list })
+    }
+
+    pub fn is_in_the_middle(&self, area: Rect) -> bool {
+        (self.screen.bottom / 6..self.screen.bottom / 4 * 3).contains(&area.center().y)
     }
 
     pub fn area(&self, index: usize) -> Rect {

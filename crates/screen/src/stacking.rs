@@ -154,12 +154,8 @@ impl<'a> Stack<'a> {
             Some(false) => return None,
             Some(true) => (true, true),
             None if self.layers.iter().any(|layer| layer.buries(other, shape.area(other))) => return None,
-            None => {
-                let size = |index: usize| shape.area(index).area();
-                let floats = size(shape.face(branch)) < size(shape.face(own_branch)) / 10 * 9;
-                // A much larger thing that is listed later is more often a backdrop than a cover.
-                (branch > own_branch && (floats || size(other) / 2 < size(index)), branch > own_branch && floats)
-            }
+            None if branch < own_branch => (false, false),
+            None => self.guess((other, branch), sort, (index, own_branch)),
         };
         let node = &shape.nodes[index];
         let list = if scrolls(node) { Some(index) } else { shape.branches[index].list };
@@ -176,6 +172,28 @@ impl<'a> Stack<'a> {
             (true, Sort::Veil | Sort::Control | Sort::Pane) => Some(Effect::Takes(Taker::Over)),
         };
         Some((effect?, is_sure))
+    }
+
+    /// Whether a node is over one that is listed before it, and surely so. Each comes with its side of their fork.
+    fn guess(&self, (other, later): (usize, usize), sort: Sort, (index, earlier): (usize, usize)) -> (bool, bool) {
+        let shape = self.order.shape;
+        let size = |index: usize| shape.area(index).area();
+        if size(shape.face(later)) < size(shape.face(earlier)) / 10 * 9 {
+            return (true, true);
+        }
+        let is_bar_or_button =
+            !shape.branches[earlier].reaches_the_middle || size(shape.face(earlier)) < shape.screen.area() / 50;
+        let list = if scrolls(&shape.nodes[other]) { Some(other) } else { shape.branches[other].list };
+        let is_over = match list {
+            Some(list) if shape.holds(list, index) && sort == Sort::Control && shape.branches[other].words_inside => {
+                true
+            }
+            Some(list) if !shape.holds(list, index) && is_bar_or_button => false,
+            _ if sort == Sort::Wall && shape.branches[later].words_inside && !is_bar_or_button => true,
+            // A much larger thing that is listed later is more often a backdrop than a cover.
+            _ => size(other) / 2 < size(index),
+        };
+        (is_over, false)
     }
 
     fn effect_of_inner(&self, inner: usize, outer: usize) -> Option<Effect> {
@@ -206,6 +224,14 @@ fn sort_of(shape: &Shape<'_>, index: usize) -> Option<Sort> {
     let starts_at_its_top = content.top <= area.top.saturating_add(area.height() / 4);
     let is_filled = content.height() >= area.height() / 5 * 2 && content.area() >= area.area() / 4;
     let is_wide = area.width() >= screen.width() / 10 * 9;
+    // A frame around a bar may be larger than it, and empty there.
+    let only_places_a_bar = || {
+        let mut filled = branch.children.iter().filter(|&&child| !shape.branches[child].content.is_empty());
+        let is_bar = |&child: &usize| {
+            !shape.branches[child].children.is_empty() && shape.area(child).width() >= area.width() / 10 * 9
+        };
+        filled.next().is_some_and(is_bar) && filled.next().is_none()
+    };
     Some(match () {
         () if area.is_empty() => return None,
         () if node.role == Role::Web || (scrolls(node) && branch.words_inside && starts_at_its_top) => Sort::Wall,
@@ -216,6 +242,7 @@ fn sort_of(shape: &Shape<'_>, index: usize) -> Option<Sort> {
         () if is_target(node) => Sort::Pane,
         () if (branch.targets_inside || (is_wide && branch.words_inside))
             && is_filled
+            && !only_places_a_bar()
             && area.area() <= screen.area() / 5 * 3 =>
         {
             Sort::Bar

@@ -34,7 +34,10 @@ type Placed<'a> = (&'a Item, Rect);
 pub fn lay_out(sighting: Sighting<'_>, display: Display, over: Vec<Window>) -> Result<Screen> {
     let Sighting { tree, app, beneath, is_web } = sighting;
     let mut placed = place(&tree.items, display.scale, is_web);
-    let keyboard = take_keyboard(&mut placed, is_web);
+    let whole = display.size.rect();
+    // Its margins take touches too, unless it floats as an iPad's may.
+    let docked = |keys: Rect| if keys.width() > whole.width() / 4 * 3 { Rect { top: keys.top, ..whole } } else { keys };
+    let keyboard = take_keyboard(&mut placed, is_web).map(docked);
     cut_at_bars(&mut placed);
     let tabs: Vec<_> = placed.extract_if(.., |(item, _)| item.role == TAB_ROLE).collect();
 

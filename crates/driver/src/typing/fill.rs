@@ -133,6 +133,15 @@ impl Filling<'_> {
             let (field, append) = (&self.field, self.append);
             let read = self.editor.read_until(&|now| field.landed(text, append, now, true).is_some()).await?;
             let Some(whole) = read else { return self.gone() };
+            // In a run of one letter, the first looks the same wherever it lands.
+            let old = self.field.reads.clone();
+            if append
+                && insertion(&old, &whole).is_some_and(|(added, ahead)| added.len() <= text.len() && !ahead.is_empty())
+                && self.field.landed(text, append, &whole, true).is_none()
+            {
+                self.take_back(text, &old, whole).await?;
+                return Err(cursor_stuck());
+            }
             (now, is_proven) = (whole, true);
         } else if self.field.looks_like(text) && (now.is_empty() || now == self.field.reads) {
             is_proven = self.try_key(&now).await?.is_some_and(|held| only_formats(text, &held));
@@ -179,11 +188,7 @@ impl Filling<'_> {
                 }
             }
         }
-        Err(Error::Uncertain(
-            "the cursor would not go to the end of the field's text, so nothing was added. Type the whole text \
-             without `append`"
-                .into(),
-        ))
+        Err(cursor_stuck())
     }
 
     /// A backspace takes a cluster or a part of one, so counting clusters never reaches the old text.
@@ -245,6 +250,14 @@ impl Filling<'_> {
             quote(now)
         ))
     }
+}
+
+fn cursor_stuck() -> Error {
+    Error::Uncertain(
+        "the cursor would not go to the end of the field's text, so nothing was added. Type the whole text without \
+         `append`"
+            .into(),
+    )
 }
 
 fn key_stayed() -> Error {
@@ -317,6 +330,11 @@ mod tests {
             assert!(matches!(&outcome, Err(Error::Uncertain(why)) if why.contains("nothing was added")), "{outcome:?}");
             assert_eq!(field.head, "one");
         }
+        let mut run = Stuck { head: "xx".into(), tail: "xx", hint: "" };
+        let field = Field { reads: "xxxx".into(), cursor_may_stray: true, ..Field::default() };
+        let outcome =
+            fill(&mut run, field, &Typing { text: "xy".into(), field: None, append: true, submit: false }).await;
+        assert_eq!((outcome, &*run.head), (Err(cursor_stuck()), "xx"));
     }
 
     #[tokio::test]

@@ -25,7 +25,7 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("text", "value content string"),
     ("submit", "enter return send"),
     ("append", "clear clear_first replace overwrite"),
-    ("long_press", "long hold long_click long_tap"),
+    ("long_press", "long hold long_click long_tap duration"),
     ("screenshot", "image picture"),
     ("gone", "absent disappear hidden"),
     ("app", "package package_name bundle_id url link"),

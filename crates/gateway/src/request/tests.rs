@@ -129,6 +129,7 @@ fn what_a_client_adds_is_ignored_with_a_note() {
     }
     assert!(parse("tap", &json!({ "ref": 3, "action": "sendMessage" })).is_ok());
     assert!(parse("tap", &json!({ "ref": 3, "action": "long_press" })).is_err());
+    assert!(parse("tap", &json!({ "ref": 3, "duration": 2000 })).is_err());
     let many: Value = (0..1000).map(|number| (format!("extra\n{number}"), 1)).collect();
     let note = parse("devices", &many).unwrap().note_on_ignored().unwrap();
     assert!(note.len() < 200 && !note.contains('\n'), "{note}");

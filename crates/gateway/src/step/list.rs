@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use phonegate_flow::{Direction, Page, Transcript, folded};
-use phonegate_screen::{Element, Rect, Ref, Role, States, ViewOptions, quoted, uncovered};
+use phonegate_screen::{Element, Point, Rect, Ref, Role, States, ViewOptions, quoted, uncovered};
 
 use super::Run;
 use crate::reply::MAX_RESULT_BYTES;
@@ -109,10 +109,18 @@ impl Sight {
         let lowest = self.rows(list).iter().map(|(.., bounds)| bounds.bottom).max();
         let stops_short =
             finger == Direction::Up && lowest.is_some_and(|lowest| lowest < view.bottom - view.height() / 4);
+        let is_passed_over = |row: &Element| {
+            let Point { x, y } = row.bounds.center();
+            let is_beyond =
+                if finger == Direction::Up { y >= view.bottom } else { finger == Direction::Down && y < view.top };
+            is_beyond && row.states.contains(States::IN_LIST) && (view.left..view.right).contains(&x)
+        };
         if screen.unread.partial {
             Some("not all of the screen could be read, so the list may go on.")
         } else if is_under_keys && !stops_short {
             Some("the keyboard may cover the last rows. Close it, and call again.")
+        } else if states.contains(States::CUT) && self.raw.behind.iter().any(is_passed_over) {
+            Some("the list scrolls no further, but its last rows are under a bar.")
         } else if states.contains(either) || (states.contains(ahead) && !has_moved) {
             Some("swipes do not move the list, though the phone says that it goes on.")
         } else if !has_moved && !states.intersects(either) && !stops_short {

@@ -49,6 +49,12 @@ fn doubt(sight: &Sight, was_in_tree: bool) -> Option<String> {
 impl Run {
     pub(super) async fn wait_for(&self, text: &str, gone: bool, timeout: Duration) -> Result<Reply, Reply> {
         let (wanted, deadline) = (folded(text), Instant::now() + timeout);
+        if wanted.is_empty() {
+            return Err(Reply::new(
+                Status::InvalidArgument,
+                "`text` has nothing that shows, so there is nothing to wait for.",
+            ));
+        }
         let mut was_in_tree = self.task.was_told(&wanted);
         let shows =
             |sight: &Sight| is_in_tree(&sight.shown.screen, &wanted) || is_painted(&sight.shown.screen, &wanted);

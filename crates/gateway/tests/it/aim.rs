@@ -70,7 +70,14 @@ async fn no_swipe_starts_on_the_keyboard() {
 
 #[tokio::test(start_paused = true)]
 async fn a_list_that_never_moves_is_not_said_to_end_unless_the_phone_says_so() {
-    let cases: [(Redraw, bool); 5] = [
+    let cases: [(Redraw, bool); 6] = [
+        (
+            |screen| {
+                with_list(screen, States::MORE_BEFORE | States::CUT);
+                screen.behind = vec![Element { bounds: Rect::new(0, 200, 400, 300), ..screen.elements[1].clone() }];
+            },
+            false,
+        ),
         (|screen| with_list(screen, States::empty()), false),
         (|screen| with_list(screen, States::MORE_AFTER), false),
         (|screen| with_list(screen, States::MORE_AFTER | States::MORE_BEFORE), false),
@@ -104,4 +111,11 @@ async fn a_sideways_read_stops_once_a_swipe_has_taken_a_row() {
     });
     let result = reading.await.unwrap();
     assert!(field(&result, "stopped").contains("may have deleted") && starts(&rig).len() == 1, "{result}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_app_that_another_window_covers_whole_says_so() {
+    let (_rig, ada) =
+        showing(|screen| (screen.elements, screen.unread.covered) = (Vec::new(), vec![screen.size.rect()])).await;
+    assert!(field(&ada.call("phone_observe", json!({})).await, "covered").contains("another window"));
 }

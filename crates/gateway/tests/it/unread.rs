@@ -70,10 +70,12 @@ async fn waiting_sees_through_typography() {
     let (rig, ada) = Rig::working().await;
     rig.phone.edit(|shop| {
         shop.redraw = Some(|screen| {
-            screen.elements[0].label = "\u{200e}Don’t sub\u{ad}scribe to “Cafe\u{301}\u{a0}Ｘ” – ﬁne…\u{202c}".into();
+            screen.elements[0].label =
+                "\u{200e}Don’t sub\u{ad}scribe to “Cafe\u{301}\u{a0}Ｘ” – ﬁne…\u{202c} «\u{a0}Straße\u{a0}»".into();
         });
     });
-    let text = "don't subscribe to \"Café X\" - fine...";
+    let text = "don't subscribe to \"Café X\" - fine... \"STRASSE\"";
+    assert_status(&ada.call("phone_wait_for", json!({ "text": "\u{200e}" })).await, "error: invalid_argument");
     assert_status(&ada.call("phone_wait_for", json!({ "text": text, "timeout_ms": 100 })).await, "settled");
     let stays = ada.call("phone_wait_for", json!({ "text": text, "gone": true, "timeout_ms": 100 })).await;
     assert_status(&stays, "error: not_found");

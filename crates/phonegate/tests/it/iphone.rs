@@ -253,6 +253,20 @@ async fn check_list(config: Config) {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_list_under_the_keyboard_is_read_without_a_claim_to_its_end() {
+    for config in [Config::ios18(), Config::ios27()] {
+        let desk = Desk::with(config, "").await;
+        desk.phone.open(AppId::Settings);
+        let screen = desk.step("phone_connect", json!({ "task": "Read" })).await;
+        desk.step("phone_tap", json!({ "ref": ref_of(&screen, "] input") })).await;
+        let told = to_the_end(json!({}), |arguments| desk.call("phone_read_list", arguments)).await;
+        assert!(field(&told, "stopped").contains("keyboard") && !told.contains("\ngap:"), "{told}");
+        assert!(field(&told, "rows").parse::<usize>().unwrap() >= 12, "{told}");
+        assert!(told.matches("\ninput ").count() <= 1, "{told}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_list_comes_back_exact_on_ios_18() {
     check_list(Config::ios18()).await;
 }

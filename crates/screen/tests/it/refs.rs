@@ -154,3 +154,12 @@ fn a_row_is_named_whole_where_the_tree_has_its_hidden_texts() {
     let shown = view(&mut RefTable::default(), [&[list([0, 100, 600, 1100])], &row[..]].concat());
     assert_eq!(shown.lines[1].text, r#"button "Wi-Fi, On""#);
 }
+
+#[test]
+fn a_row_that_left_half_shown_comes_back_whole_with_its_ref() {
+    let mut table = RefTable::default();
+    let half = view(&mut table, settings(100)).lines.pop().unwrap();
+    assert_eq!(half.text, r#"button "Setting 5""#);
+    view(&mut table, settings(4000));
+    assert_eq!(ref_of(&view(&mut table, settings(600)), "Setting 5, On"), half.reference);
+}

@@ -70,6 +70,38 @@ fn a_page_that_takes_no_touches_is_known_by_its_words_lying_on_others() {
 }
 
 #[test]
+fn without_an_order_a_later_page_or_overlay_hides_a_page_and_spares_a_bar() {
+    let inside =
+        |nodes: &[Node]| nodes.iter().map(|one| Node { depth: one.depth + 1, ..one.clone() }).collect::<Vec<_>>();
+    assert_eq!(labels(&[&inbox(0), &scrim(0), &inside(&dialog(0))]), ["Leave?", "Stay"]);
+    assert_eq!(
+        labels(&[&inbox(0), &[node(1, "", WHOLE)], &inside(&scrim(0)), &inside(&dialog(0))]),
+        ["Leave?", "Stay"]
+    );
+    assert_eq!(labels(&[&inbox(0), &[Node { depth: 1, ..list(WHOLE) }, node(2, "Me", [320, 150, 580, 200])]]), ["Me"]);
+    let sticky = [button(1, "Save", [0, 1060, 600, 1200])];
+    assert_eq!(tap(&[&sticky, &rows(0)], "Save"), Some(Point::new(300, 1130)));
+    let swiped =
+        [node(2, "", [0, 0, 600, 200]), button(3, "Archive", [450, 0, 600, 200]), button(3, "", [0, 0, 600, 200])];
+    assert_eq!(labels(&[&rows(0)[..1], &swiped, &[node(4, "Mail", [20, 20, 300, 90])]]), ["Mail"]);
+}
+
+#[test]
+fn an_open_drawer_hides_the_page_beside_it_too() {
+    let layout = Node { class: "androidx.drawerlayout.widget.DrawerLayout".into(), ..node(0, "", WHOLE) };
+    let drawer = [node(1, "", [0, 0, 400, 1200]), button(2, "Starred", [0, 200, 400, 300])];
+    assert_eq!(labels(&[std::slice::from_ref(&layout), &inbox(0), &drawer]), ["Starred"]);
+    assert_eq!(labels(&[&[layout], &inbox(0)]).len(), 3);
+}
+
+#[test]
+fn a_row_whose_words_are_under_a_bar_keeps_them() {
+    let row = [button(2, "", [0, 0, 600, 200]), node(3, "One", [20, 50, 400, 150])];
+    let bar = [drawn(2, node(1, "", [0, 30, 600, 170])), button(2, "Up", [0, 30, 600, 170])];
+    assert!(tap(&[&bar, &[drawn(1, Node { depth: 1, ..list([0, -50, 600, 1200]) })], &row], "One").is_some());
+}
+
+#[test]
 fn a_scrim_hides_the_page_and_never_its_own_dialog() {
     let orders: [&[&[Node]]; 5] = [
         &[&inbox(1), &scrim(2), &dialog(3)],
@@ -116,6 +148,13 @@ fn a_see_through_frame_of_bars_hides_only_what_is_under_them() {
         assert!(tap(&parts, "Row 5").unwrap().y < 1040 && tap(&parts, "Row 0").unwrap().y >= 120);
         assert_eq!(tap(&parts, "Home"), Some(Point::new(125, 1120)));
     }
+}
+
+#[test]
+fn the_empty_part_of_a_frame_around_a_bar_hides_nothing() {
+    let tabs =
+        [drawn(2, node(1, "", [0, 0, 600, 400])), node(2, "", [0, 0, 600, 200]), button(3, "Home", [0, 0, 600, 200])];
+    assert_eq!(labels(&[&rows(1), &tabs])[..2], ["Home", "Row 1"]);
 }
 
 #[test]

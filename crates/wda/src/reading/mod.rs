@@ -7,7 +7,7 @@ mod pad;
 mod viewport;
 
 use phonegate_driver::{Error, Result};
-use phonegate_screen::{App, Listing, MAX_TREE_BYTES, Rect, Screen, TreeTooLarge, Unread, Window, list};
+use phonegate_screen::{App, Listing, MAX_TREE_BYTES, Rect, Screen, States, TreeTooLarge, Unread, Window, list};
 
 pub(crate) use back::back_button;
 pub(crate) use pad::Pad;
@@ -64,6 +64,12 @@ pub(crate) fn screen_of(tree: &mut Tree, viewport: Viewport, app_id: &str, focus
     let mut unread = Unread::of(size, &windows[1..], app_id);
     unread.covered.extend(&windows[0].region);
     let Listing { mut elements, behind } = list(size, &windows)?;
+    // A list was cut to fit above the keys, and may go on under them.
+    for list in elements.iter_mut().filter(|one| one.states.contains(States::SCROLLABLE)) {
+        if keyboard.as_ref().is_some_and(|keys| keys.area.top == list.bounds.bottom) {
+            list.states |= States::CUT;
+        }
+    }
     // What lies around the keys is read last, as it is shown.
     let around_keys = list(size, &windows[..1])?.elements.len();
     elements.rotate_left(around_keys);
