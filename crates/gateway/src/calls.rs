@@ -143,6 +143,7 @@ impl Shared {
         let reply = Reply::new(Status::Settled, "The task has ended.");
         // Calls sent before this one finish first.
         task.desk.look(visit, async { Reply::bare(Status::Settled) }).await;
+        task.finish_last_snapshot().await;
         if let Some(closing) = self.end_task(task, ending) {
             let _ = timeout_at(visit.started + CALL_LIMIT, closing).await;
         }

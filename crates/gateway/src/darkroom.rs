@@ -14,10 +14,12 @@ const MAX_WAITING: usize = 100;
 
 static PLACES: Semaphore = Semaphore::const_new(MAX_WAITING);
 static THREADS: LazyLock<Option<Runtime>> = LazyLock::new(|| {
-    let half_the_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2);
-    let threads = half_the_cores.clamp(1, MAX_THREADS);
-    Builder::new_current_thread().max_blocking_threads(threads).thread_name("darkroom").build().ok()
+    Builder::new_current_thread().max_blocking_threads(thread_count()).thread_name("darkroom").build().ok()
 });
+
+pub(crate) fn thread_count() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2).clamp(1, MAX_THREADS)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Lane {

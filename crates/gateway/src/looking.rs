@@ -7,14 +7,15 @@ use phonegate_driver::{Error, FileEntry, Picture};
 use phonegate_screen::{AgentSpace, ViewOptions, quoted};
 
 use crate::blank::Expected;
+use crate::camera::Sitting;
+use crate::cover::Cover;
 use crate::gateway::Shared;
 use crate::ocr::Ocr;
-use crate::phones::Phone;
 use crate::request::Observe;
 use crate::sight::Sight;
 use crate::tasks::Task;
 use crate::telling::part_of_line;
-use crate::{Reply, Status, camera};
+use crate::{Reply, Status};
 
 const SCREENSHOT_QUALITY: u8 = 80;
 const USE_ELEMENTS: &str = "Use the elements, which still work.";
@@ -44,7 +45,7 @@ impl Shared {
         }
         if observe.screenshot || observe.save.is_some() {
             // The text is still good without the picture.
-            match self.take_screenshot(&task.phone, &sight, observe).await {
+            match self.take_screenshot(task, &sight, observe).await {
                 Ok((image, notes)) => {
                     reply = reply.notes(notes);
                     reply.image = image;
@@ -64,20 +65,21 @@ impl Shared {
 
     /// The agent's picture, and lines on what it lacks and on where the full-size one was saved.
     async fn take_screenshot(
-        &self,
-        phone: &Phone,
-        sight: &Sight,
+        self: &Arc<Self>,
+        task: &Task,
+        sight: &Arc<Sight>,
         observe: &Observe,
     ) -> Result<(Option<Picture>, Vec<String>), Reply> {
-        let negative = camera::shoot(phone, sight).await?;
-        let secure = phone.device().await?.secure_areas().await.ok();
-        let expected = Expected::new(&sight.shown.screen, &sight.shown.black_out, secure);
+        let negative = self.shoot(task, sight, Sitting::Agent).await?;
+        let secure = task.phone.device().await?.secure_areas().await.ok();
         let size = observe.screenshot.then(|| AgentSpace::new(sight.raw.size).size());
-        let (home, name) = (self.home.clone(), observe.save.clone());
-        let print = move |bitmap: phonegate_media::Bitmap| {
+        let (home, name, sight) = (self.home.clone(), observe.save.clone(), sight.clone());
+        let print = move |bitmap: phonegate_media::Bitmap, cover: &Cover| {
+            let expected = Expected::new(&sight.shown.screen, &cover.areas(), secure);
             let image = size.map(|size| bitmap.scaled(size)?.to_jpeg(SCREENSHOT_QUALITY)).transpose()?;
             let mut notes =
                 Vec::from_iter(expected.explain(&bitmap).map(|why| format!("picture: {why}. {USE_ELEMENTS}")));
+            notes.extend(cover.notes());
             let Some(name) = name else { return Ok((image, notes)) };
             let saved = match home.export(name.trim_end_matches(".png"), "png", &bitmap.to_png()?.bytes) {
                 Ok(path) => format!("saved: {}", path.display()),
@@ -86,7 +88,7 @@ impl Shared {
             notes.push(saved);
             Ok((image, notes))
         };
-        negative.develop(tokio::runtime::Handle::current(), print).await
+        self.develop(task, negative, &tokio::runtime::Handle::current(), print).await
     }
 
     pub async fn list_files(&self, task: &Task) -> Result<Reply, Reply> {

@@ -14,14 +14,15 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::camera::Snapshot;
 use crate::consent::Consent;
 use crate::desk::Desk;
 use crate::ending::Ending;
 use crate::phones::Phone;
 use crate::recording::Cue;
 use crate::request::Connect;
+use crate::snapshot::Snapshot;
 use crate::step::{ListReading, Recipes, Watch};
+use crate::witness::Witness;
 use crate::{Caller, Reply, Status, WallClock};
 
 /// The screen as the agent last got it.
@@ -58,6 +59,8 @@ pub(crate) struct TaskState {
     pub events_since_input: usize,
     /// A toast or banner may show a secret until then.
     pub private_until: Option<Instant>,
+    /// A blocked app was told to open, and may come up until then.
+    pub blocked_app_due: Option<Instant>,
     /// OCR has found a secret, which a read without OCR would miss.
     pub drawn_secret: bool,
     /// A flow has used a required input, which any later screen may echo.
@@ -91,6 +94,9 @@ pub(crate) struct Task {
     pub over: CancellationToken,
     /// Pictures and video still being written.
     pub writers: TaskTracker,
+    /// Those of them that make a picture, which the recording waits for.
+    pub snapshots: TaskTracker,
+    pub witness: Witness,
     pub recorder: mpsc::Sender<Cue>,
 }
 
@@ -117,6 +123,7 @@ impl Task {
             events: Vec::new(),
             events_since_input: 0,
             private_until: None,
+            blocked_app_due: None,
             drawn_secret: false,
             used_secret: false,
             found_locked: false,
@@ -142,6 +149,8 @@ impl Task {
             clock,
             over,
             writers: TaskTracker::new(),
+            snapshots: TaskTracker::new(),
+            witness: Witness::default(),
             recorder,
         }
     }

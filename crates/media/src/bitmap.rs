@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::Cursor;
+use std::ops::Range;
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x3;
@@ -60,14 +61,14 @@ impl Bitmap {
     /// Paints the part of `area` that is in the picture black. Mask before scaling, which would
     /// smear the hidden pixels past the area's edge.
     pub fn black_out(&mut self, area: Rect) {
-        let area = area.intersection(self.size.rect());
-        if area.is_empty() {
-            return;
-        }
-        let rows = self.rgb.chunks_exact_mut(self.size.width as usize * 3);
-        for row in rows.take(area.bottom as usize).skip(area.top as usize) {
-            row[area.left as usize * 3..area.right as usize * 3].fill(0);
-        }
+        rows_in(self.size, area).for_each(|row| self.rgb[row].fill(0));
+    }
+
+    /// Paints `areas` black, but for what lies in one of `kept`.
+    pub fn black_out_except(&mut self, areas: impl Iterator<Item = Rect>, kept: impl Iterator<Item = Rect>) {
+        let (whole, size) = (self.rgb.clone(), self.size);
+        areas.for_each(|area| self.black_out(area));
+        kept.flat_map(|area| rows_in(size, area)).for_each(|row| self.rgb[row.clone()].copy_from_slice(&whole[row]));
     }
 
     /// Whether `area` is all of one colour, give or take what lossy coding adds.
@@ -84,10 +85,7 @@ impl Bitmap {
     }
 
     fn pixels_in(&self, area: Rect) -> impl Iterator<Item = &[u8]> {
-        let area = Some(area.intersection(self.size.rect())).filter(|area| !area.is_empty()).unwrap_or_default();
-        let rows = self.rgb.chunks_exact(self.size.width as usize * 3).take(area.bottom as usize);
-        let rows = rows.skip(area.top as usize).map(move |row| &row[area.left as usize * 3..area.right as usize * 3]);
-        rows.flat_map(|row| row.chunks_exact(3))
+        rows_in(self.size, area).flat_map(|row| self.rgb[row].chunks_exact(3))
     }
 
     /// Cropped and turned upright.
@@ -147,6 +145,13 @@ impl fmt::Debug for Bitmap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Bitmap({}x{})", self.size.width, self.size.height)
     }
+}
+
+/// The bytes of each row of `area`, as far as it lies in a bitmap of this size.
+fn rows_in(size: Size, area: Rect) -> impl Iterator<Item = Range<usize>> {
+    let area = Some(area.intersection(size.rect())).filter(|area| !area.is_empty()).unwrap_or_default();
+    let at = move |x: i32, y: i32| (y as usize * size.width as usize + x as usize) * 3;
+    (area.top..area.bottom).map(move |y| at(area.left, y)..at(area.right, y))
 }
 
 /// How many bytes a bitmap of this size holds, if it is within the limits.

@@ -8,9 +8,9 @@
 //! Reads sample the screen, and video sees all of it. Something that comes and goes between two
 //! clear reads is recorded: a banner with a code that is swiped away at once, or a blocked app
 //! that flashes by. It is at most [`GateLimits::max_wait`] long, and about a second where reads
-//! are quick and follow [`Gate::next_read`]. Also recorded are whatever reads cannot see, such as
-//! a code drawn in a picture, and a transition that outlasts [`GateLimits::margin`]. Only changes
-//! in the video's delay can be measured, so its steady delay has to fit in that margin too.
+//! are quick and follow [`Gate::next_read`]. Also recorded is a transition that outlasts
+//! [`GateLimits::margin`]. Only changes in the video's delay can be measured, so its steady delay
+//! has to fit in that margin too.
 
 use std::collections::VecDeque;
 use std::mem;

@@ -73,6 +73,11 @@ struct Marks {
 }
 
 impl Policy {
+    /// Whether it is Recents or the app switcher, whose cards are pictures of other apps.
+    pub fn shows_app_cards(&self, screen: &Screen) -> bool {
+        is_recents(screen) && self.category(&screen.app) == Category::System
+    }
+
     /// The closed app that the screen belongs to or lies over.
     pub(crate) fn closed_in_front(&self, context: &Context<'_>, screen: &Screen) -> Option<(App, Block)> {
         let front = context.named(&screen.app);

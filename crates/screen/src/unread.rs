@@ -7,6 +7,7 @@ use crate::{Element, Node, OcrLine, Rect, Role, Screen, Size, Window, placement}
 
 /// The bound keeps a read linear in its nodes.
 const MAX_CANDIDATES: usize = 16;
+const MAX_IMAGES: usize = 64;
 const WEB_PACKAGES: [&str; 5] =
     ["org.chromium.", "com.uc.", "com.tencent.smtt.", "com.tencent.tbs.", "com.tencent.xweb."];
 
@@ -24,6 +25,12 @@ pub struct Unread {
     /// The tree was cut short or not given, so more may be on the screen than the elements say.
     #[serde(default)]
     pub partial: bool,
+    /// Where a notification or a toast may show that neither the tree nor an event tells of.
+    #[serde(skip)]
+    pub banners: Vec<Rect>,
+    /// The app's images and wordless views that are wide enough to show a code.
+    #[serde(skip)]
+    pub images: Vec<Rect>,
 }
 
 impl Unread {
@@ -33,6 +40,12 @@ impl Unread {
         for window in windows {
             if window.app == app && !window.nodes.is_empty() {
                 reached_app = true;
+                for image in images(size.rect(), window) {
+                    match unread.images.get_mut(MAX_IMAGES - 1) {
+                        Some(last) => *last = last.union(image),
+                        None => unread.images.push(image),
+                    }
+                }
                 for area in sparse_areas(size.rect(), window).map(|area| covers.reachable(area)) {
                     if !area.is_empty() && !unread.areas.iter().any(|known| known.encloses(area)) {
                         unread.areas.push(area);
@@ -45,6 +58,23 @@ impl Unread {
         }
         unread
     }
+
+    /// Where an iPhone shows a banner of up to four lines, for a read that cannot tell whether one is up.
+    pub fn iphone_banner(size: Size) -> Rect {
+        let whole = size.rect();
+        Rect { bottom: (whole.width().max(whole.height()) / 4).min(whole.height() / 2), ..whole }
+    }
+}
+
+fn images(screen: Rect, window: &Window) -> impl Iterator<Item = Rect> {
+    let drawn = window.nodes.iter().enumerate().filter(|&(at, node)| {
+        let is_leaf = window.nodes.get(at + 1).is_none_or(|next| next.depth <= node.depth);
+        let is_wordless = node.role == Role::Text && !is_labelled(node) && !node.class.ends_with("TextView");
+        node.role == Role::Image || (is_leaf && is_wordless)
+    });
+    let side = screen.width().min(screen.height());
+    let areas = drawn.map(move |(_, node)| node.bounds.finite().intersection(screen));
+    areas.filter(move |area| area.width() >= side / 6 && area.height() >= side / 50)
 }
 
 fn is_labelled(node: &Node) -> bool {

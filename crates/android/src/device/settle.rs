@@ -31,7 +31,12 @@ struct Streak {
 }
 
 impl Streak {
-    fn after(before: Option<Self>, sight: Sight) -> Self {
+    fn after(mut before: Option<Self>, sight: Sight) -> Self {
+        // A toast that fades or an image that moves changes nothing that is read.
+        if let Some(unread) = before.as_mut().map(|before| &mut before.last.screen.unread) {
+            unread.banners.clone_from(&sight.screen.unread.banners);
+            unread.images.clone_from(&sight.screen.unread.images);
+        }
         let agreeing = before.filter(|before| before.last.screen == sight.screen);
         Self { since: agreeing.map_or(sight.began, |before| before.since), last: sight, ended: Instant::now() }
     }

@@ -96,7 +96,7 @@ fn compose(dump: Dump, state: &WindowState) -> Result<Screen> {
     windows.extend(dump.windows.into_iter().map(|window| Window { name: page.into(), ..window }));
     let Listing { elements, behind } = list(state.size, &windows)?;
     Ok(Screen {
-        unread: Unread::of(state.size, &windows, &package),
+        unread: Unread { banners: state.banners(), ..Unread::of(state.size, &windows, &package) },
         beneath: state.beneath(&package).map(|package| App::new(package, "")),
         app: App::new(package, ""),
         page: page.into(),

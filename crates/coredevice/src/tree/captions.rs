@@ -48,7 +48,8 @@ impl Inner {
         let elements: Vec<_> = stops.iter().filter_map(|stop| element(stop, &app.id)).collect();
         let keyboard =
             elements.iter().any(|element| element.role == Role::Input && element.states.contains(States::FOCUSED));
-        let unread = Unread { areas: vec![display.size.rect()], ..Unread::default() };
+        let banners = vec![Unread::iphone_banner(display.size)];
+        let unread = Unread { areas: vec![display.size.rect()], banners, ..Unread::default() };
         self.memory.lock().seen = Some(Seen::At(began));
         Ok(Screen { app, beneath, keyboard, elements, unread, ..Screen::default() })
     }

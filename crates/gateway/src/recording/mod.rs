@@ -1,7 +1,9 @@
 //! A task's recording: the phone's own video where it has any, and else the steps' pictures.
 
+mod clearance;
 mod writer;
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,11 +14,11 @@ use phonegate_media::{Gate, GateLimits, Passed, Recorder};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior};
+use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::clearance::cue_of;
 use self::writer::Material;
 use crate::gateway::Shared;
-use crate::ocr::Ocr;
-use crate::sight::Look;
 use crate::tasks::Task;
 
 pub(crate) const MAX_CUES: usize = 256;
@@ -27,6 +29,7 @@ const KEY_FRAME_PAUSE: Duration = Duration::from_secs(2);
 /// The recorder reads the screen itself only this long after a call, so that it does not keep an
 /// idle phone's helper running.
 const READ_WINDOW: Duration = Duration::from_secs(20);
+const READ_PAUSE: Duration = Duration::from_millis(500);
 /// Reads slower than this would hold up the agent, so video gives way to pictures.
 const SLOW_READ: Duration = Duration::from_millis(1200);
 
@@ -38,6 +41,8 @@ pub(crate) enum Cue {
     },
     Private,
     ReadFailed,
+    /// Part of the screen has to be painted over, which only pictures can be.
+    Unfilmable,
     /// Of a screen that may be recorded.
     Still {
         picture: Picture,
@@ -65,7 +70,8 @@ pub(crate) async fn record(shared: Arc<Shared>, task: Arc<Task>, folder: PathBuf
         // The last step's picture may still be on its way as the task ends.
         let lingering = async {
             task.over.cancelled().await;
-            tokio::time::sleep(TICK).await;
+            task.snapshots.close();
+            task.snapshots.wait().await;
         };
         tokio::select! {
             biased;
@@ -115,8 +121,11 @@ async fn follow_video(
     let mut tick = tokio::time::interval(TICK);
     tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut reading = JoinSet::new();
-    let (mut next_key_frame, mut slow_reads) = (Instant::now(), 0);
+    let (mut next_key_frame, mut next_read, mut slow_reads) = (Instant::now(), Instant::now(), 0);
+    // A clear read counts once the step's picture before it has been searched for codes that are only pixels.
+    let mut clear_reads: VecDeque<(Instant, Instant, Option<CancellationToken>)> = VecDeque::new();
     while slow_reads < 2 {
+        let is_over = task.over.is_cancelled();
         tokio::select! {
             biased;
             Ok(()) = control.changed() => {
@@ -131,16 +140,19 @@ async fn follow_video(
                 gate.hand_back(Instant::now());
             }
             Some(cue) = cues.recv() => match cue {
-                Cue::Clear { began, ended } => gate.read_clear(began, ended),
+                Cue::Clear { began, ended } => if clear_reads.len() < MAX_CUES {
+                    clear_reads.push_back((began, ended, task.latest_snapshot().map(|latest| latest.checked)));
+                },
+                Cue::Unfilmable => break,
                 Cue::Private => gate.read_private(Instant::now()),
                 Cue::ReadFailed => gate.read_failed(Instant::now()),
                 Cue::Still { picture, taken } => if let Some(stills) = stills.as_mut().filter(|kept| kept.len() < MAX_CUES) {
                     stills.push(Material::Still(picture, taken));
                 },
             },
-            () = task.over.cancelled() => break,
+            () = task.over.cancelled(), if clear_reads.is_empty() => break,
             Some(took) = reading.join_next() => slow_reads = if took.is_ok_and(|took| took < SLOW_READ) { 0 } else { slow_reads + 1 },
-            packet = feed.next() => match packet {
+            packet = feed.next(), if !is_over => match packet {
                 Some(packet) => gate.push(packet),
                 None => {
                     gate.read_failed(Instant::now());
@@ -156,16 +168,19 @@ async fn follow_video(
                     next_key_frame = now + KEY_FRAME_PAUSE;
                 }
                 let agent_is_about = task.state.lock().last_call.elapsed() < READ_WINDOW;
-                let free = reading.is_empty() && task.phone.eyes.try_lock().is_ok();
+                let free = !is_over && now >= next_read && reading.is_empty() && task.phone.eyes.try_lock().is_ok();
                 if agent_is_about && free && gate.next_read().is_some_and(|due| due <= now) {
-                    let (shared, task) = (shared.clone(), task.clone());
-                    reading.spawn(async move {
-                        let began = Instant::now();
-                        let _ = shared.see(&task, Look::Read, Ocr::Never).await;
-                        began.elapsed()
-                    });
+                    next_read = now + READ_PAUSE;
+                    reading.spawn(clearance::look(shared.clone(), task.clone()));
                 }
             }
+        }
+        while let Some((began, ended, checked)) = clear_reads.front()
+            && checked.as_ref().is_none_or(CancellationToken::is_cancelled)
+            && cues.is_empty()
+        {
+            gate.read_clear(*began, *ended);
+            clear_reads.pop_front();
         }
         let passed = gate.take();
         if passed.iter().any(|passed| matches!(passed, Passed::Packet(_))) {

@@ -196,7 +196,7 @@ impl Run {
                 (Verdict::Allow, None) => {}
             }
             if entry.wants_pictures() {
-                self.task.snapshot(&sight, entry.lane()).let_shutter_close().await;
+                self.shared.snapshot(&self.task, &sight, entry.lane()).let_shutter_close().await;
             }
             if self.operation.attention().await? {
                 continue;
@@ -249,7 +249,7 @@ impl Run {
         let (subject, picture) = if ask.kind == Kind::OpenBanking {
             (Subject::OpenApp { app, intent }, None)
         } else {
-            let picture = task.snapshot(sight, Lane::Express).picture().await;
+            let picture = self.shared.snapshot(task, sight, Lane::Express).picture_now().await;
             let target =
                 ask.target.as_ref().and_then(|target| target.bounds).map(|bounds| Area::of(bounds, sight.raw.size));
             let (kind, rule, amounts) = (ask.kind, ask.reason.clone(), ask.amounts.clone());

@@ -142,6 +142,7 @@ impl Run {
         touch.into_iter().for_each(|touch| drop(self.shared.touches.send(touch)));
         let action = permit.action().clone();
         let sent = self.send(permit).await;
+        self.task.expect_app(&action, app.as_ref(), &before);
         drop(hands);
         let reply = match sent {
             Ok(acted) => {

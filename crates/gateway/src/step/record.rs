@@ -11,11 +11,11 @@ use tokio::time::Instant;
 
 use super::aim::Aim;
 use super::{Run, words};
-use crate::camera::snapshot_size;
 use crate::darkroom::Lane;
 use crate::request::Act;
 use crate::scale::Scale;
 use crate::sight::Sight;
+use crate::snapshot::snapshot_size;
 use crate::{Reply, Status};
 
 pub(crate) struct Entry {
@@ -166,7 +166,7 @@ impl Run {
         if entry.private || !sight.shown.may_keep_text {
             return;
         }
-        let snapshot = self.task.snapshot(sight, entry.lane());
+        let snapshot = shared.snapshot(&self.task, sight, entry.lane());
         self.task.writers.spawn(async move {
             let Some(picture) = snapshot.picture().await else { return };
             let store = move || shared.recorded(shared.history()?.attach_picture(id, moment, &picture.bytes));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use phonegate_flow::folded;
-use phonegate_screen::{Element, Role, Screen, quoted, shortened};
+use phonegate_screen::{Element, OcrLine, Role, Screen, quoted, shortened};
 use tokio::time::Instant;
 
 use super::{Run, WAIT_POLL};
@@ -37,10 +37,17 @@ fn doubt(sight: &Sight, was_in_tree: bool) -> Option<String> {
         matches!(one.role, Role::Image | Role::Web) && one.bounds.area() >= screen.size.rect().area() / 8
     };
     let is_drawn = !screen.unread.areas.is_empty() || (!was_in_tree && screen.elements.iter().any(is_canvas));
+    let is_withheld = |line: &OcrLine| {
+        [&screen.unread.banners, &screen.unread.areas]
+            .iter()
+            .all(|all| all.iter().any(|area| area.overlaps(line.bounds)))
+    };
     if sight.shown.hidden.is_some() {
         Some("this app is hidden".into())
     } else if screen.unread.partial || screen.asleep {
         Some("not all of the screen could be read".into())
+    } else if !was_in_tree && screen.ocr.iter().any(is_withheld) {
+        Some("what is painted where a notification may show is not told".into())
     } else {
         sight.ocr_failure.as_ref().filter(|_| is_drawn).map(|why| format!("what is painted could not be read ({why})"))
     }

@@ -8,6 +8,7 @@ mod control;
 mod flows;
 mod keypads;
 mod misses;
+mod pictures;
 mod random;
 mod support;
 mod tasks;

@@ -17,6 +17,14 @@ fn masks_cover_exactly_their_part_of_the_picture() {
 }
 
 #[test]
+fn what_is_kept_shows_through_a_mask() {
+    let mut picture = plain(Size::new(4, 3), WHITE);
+    picture.black_out_except([Rect::new(0, 1, 9, 9)].into_iter(), [Rect::new(-1, 0, 2, 2)].into_iter());
+    let drawn: String = picture.rgb().chunks(3).map(|pixel| if pixel == [0u8; 3] { '#' } else { '.' }).collect();
+    assert_eq!(drawn, ["....", "..##", "####"].concat());
+}
+
+#[test]
 fn a_mask_stays_in_place_through_scaling_and_both_formats() {
     let mut picture = plain(Size::new(400, 800), [250, 120, 30]);
     picture.black_out(Rect::new(0, 0, 200, 400));

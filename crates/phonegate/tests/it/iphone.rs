@@ -301,6 +301,20 @@ async fn a_command_cannot_take_an_offer_that_is_the_persons() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn the_place_of_a_banner_is_covered_where_no_read_would_see_one() {
+    for (config, is_covered) in [(Config::ios18(), true), (Config::ios27(), false)] {
+        let desk = Desk::with(config, "").await;
+        desk.phone.open(AppId::Lunchbox);
+        desk.step("phone_connect", json!({ "task": "Look" })).await;
+        let result = desk.step("phone_observe", json!({ "save": "shot" })).await;
+        let picture = image::open(field(&result, "saved")).unwrap().to_rgb8();
+        let is_black = |y| (0..picture.width()).all(|x| picture[(x, y)].0 == [0; 3]);
+        assert_eq!((is_black(picture.height() / 10), is_black(picture.height() / 2)), (is_covered, false), "{result}");
+        assert_eq!(result.contains("covered: where a notification"), is_covered, "{result}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_black_picture_of_an_app_with_elements_says_why() {
     for config in [Config::ios18(), Config::ios27()] {
         let desk = Desk::with(config, "").await;

@@ -17,6 +17,7 @@ mod person;
 mod pictures;
 mod practice_iphone;
 mod practice_screen;
+mod private_pictures;
 mod secrets;
 mod selftest;
 mod stdio;

@@ -1,6 +1,6 @@
 use phonegate_practice::AppId;
 use phonegate_practice::model::Notification;
-use phonegate_practice::model::apps::{Bank, SignIn};
+use phonegate_practice::model::apps::SignIn;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -71,7 +71,6 @@ async fn planted_secrets_reach_no_result_log_or_file() {
         assert!(!results.contains(secret), "{secret} is in a result:\n{results}");
         assert!(!commands.contains(secret), "{secret} is in a command line");
     }
-    let mut pictures = 0;
     for file in files_under(&computer.home) {
         let bytes = std::fs::read(&file).unwrap();
         for secret in unseen.into_iter().chain([NOTIFICATION]) {
@@ -81,14 +80,14 @@ async fn planted_secrets_reach_no_result_log_or_file() {
                 file.display()
             );
         }
-        if let Ok(picture) = image::load_from_memory(&bytes) {
-            let bank = &Bank::COLOUR.to_be_bytes()[1..];
-            let is_bank =
-                |pixel: &&image::Rgb<u8>| pixel.0.iter().zip(bank).all(|(seen, bank)| seen.abs_diff(*bank) < 16);
-            assert_eq!(picture.to_rgb8().pixels().filter(is_bank).count(), 0, "{} shows the bank", file.display());
-            pictures += usize::from(!file.starts_with(computer.home.join("exports")));
-        }
     }
-    // On a busy computer the next input overtakes a picture, so only the last step is sure of one.
-    assert!(pictures > 0, "no picture was kept");
+    if crate::ocr::has_engine().await && pixels::has_ffmpeg() {
+        let pictures = pixels::pictures_under(&computer.home);
+        // On a busy computer the next input overtakes a picture, so only the last step is sure of one.
+        for kind in [".jpg", ".mp4", ".html", ".png"] {
+            assert!(pictures.iter().any(|(file, _)| file.ends_with(kind)), "no picture was kept in a {kind} file");
+        }
+        let text = pixels::assert_none_shows(&pictures, &[&unseen[..], &[NOTIFICATION]].concat()).await;
+        assert!(text.contains("Calculator"), "OCR must read what was kept:\n{text}");
+    }
 }

@@ -63,6 +63,8 @@ pub(crate) fn screen_of(tree: &mut Tree, viewport: Viewport, app_id: &str, focus
     let (size, windows) = (viewport.size(), [keys, main]);
     let mut unread = Unread::of(size, &windows[1..], app_id);
     unread.covered.extend(&windows[0].region);
+    // A banner is SpringBoard's, and so is in no app's tree.
+    unread.banners.push(Unread::iphone_banner(size));
     let Listing { mut elements, behind } = list(size, &windows)?;
     // A list was cut to fit above the keys, and may go on under them.
     for list in elements.iter_mut().filter(|one| one.states.contains(States::SCROLLABLE)) {

@@ -18,6 +18,13 @@ impl WindowState {
         self.covers_over(own().find(|window| window.frame == root).or(own().next()).or(self.front()))
     }
 
+    /// Where a notification or a toast shows, of which a dump has neither the words nor the sender.
+    pub fn banners(&self) -> Vec<Rect> {
+        let banners = self.windows.iter().filter(|window| window.is_banner()).flat_map(ManagedWindow::region);
+        let toasts = self.windows.iter().filter(|window| window.kind == "TOAST").map(|window| window.frame);
+        banners.chain(toasts).collect()
+    }
+
     fn covers_over(&self, under: Option<&ManagedWindow>) -> Vec<Rect> {
         let above = self.windows.iter().take_while(|window| under.is_none_or(|under| under.token != window.token));
         let covering = |window: &&ManagedWindow| if under.is_some() { window.takes_touches() } else { window.is_bar() };
@@ -87,6 +94,17 @@ mod tests {
         assert_eq!(under("chat", "ty=APPLICATION_OVERLAY").covers_of_dump("chat", Rect::default()), []);
         assert_eq!(under("shop", "ty=APPLICATION_PANEL").covers_of_dump("shop", SMALL), []);
         assert_eq!(under("shop", "ty=APPLICATION_PANEL").covers_of_dump("shop", APP), [SMALL]);
+    }
+
+    #[test]
+    fn a_banner_and_a_toast_are_found_but_no_other_window() {
+        let banner = under("android", "ty=2040\ntouchable region=SkRegion((10,20,300,100))");
+        assert_eq!(banner.banners(), [Rect { bottom: 100, ..SMALL }]);
+        assert_eq!(under("chat", "ty=TOAST\nfl=NOT_TOUCHABLE").banners(), [SMALL]);
+        assert_eq!(
+            [under("android", "ty=2040").banners(), under("chat", "ty=APPLICATION_OVERLAY").banners()].concat(),
+            []
+        );
     }
 
     #[test]

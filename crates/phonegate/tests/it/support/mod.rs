@@ -1,4 +1,5 @@
 mod installed;
+pub mod pixels;
 mod rig;
 
 use std::path::{Path, PathBuf};

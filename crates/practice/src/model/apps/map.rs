@@ -8,11 +8,12 @@ use crate::model::view::{Action, Kind, View};
 #[derive(Clone, Debug)]
 pub struct Map {
     pub zoom: f32,
+    pub place: &'static str,
 }
 
 impl Default for Map {
     fn default() -> Self {
-        Self { zoom: 1.0 }
+        Self { zoom: 1.0, place: "Riverside Park" }
     }
 }
 
@@ -24,7 +25,7 @@ impl App for Map {
     fn views(&self, layout: &Layout) -> Vec<View> {
         let (map, footer) = layout.body().split_bottom(120);
         let park = Rect::around(map.centre(), 500, 320).scaled(map.centre(), self.zoom);
-        let park = View::new(Kind::Image, park).fill(0x9CCC8F, 60).painted("Riverside Park");
+        let park = View::new(Kind::Image, park).fill(0x9CCC8F, 60).painted(self.place);
         vec![
             layout.title_bar("Map", false),
             View::new(Kind::Image, map).id("map").label("Map").fill(0xEFEBE0, 0).with([park.centred()]),
