@@ -33,8 +33,11 @@ fn is_clipboard_preview(element: &Element) -> bool {
     element.app == SYSTEM_UI && ids.any(|id| id == "clipboard_preview" || id == "text_preview")
 }
 
+/// On most Android phones Recents is a state of the launcher's own page, which only its cards give away.
 fn is_recents(screen: &Screen) -> bool {
+    let is_card = |id: &String| matches!(id.as_str(), "snapshot" | "task") || id.starts_with("task_view");
     page_has(screen, &["recent", "switcher", "overview"])
+        || screen.elements.iter().any(|element| is_card(&element.id) || element.inner_ids.iter().any(is_card))
         || screen.elements.iter().any(|element| element.id == "overview_panel" || element.id.starts_with("recents"))
 }
 

@@ -29,6 +29,11 @@ async fn planted_secrets_reach_no_result_log_or_file() {
     };
     phone.edit(|phone| phone.clipboard = CLIPBOARD.into());
     call("phone_connect", json!({ "task": "Sign in" })).await;
+    // On a busy computer the next input overtakes a picture, so this one is waited for.
+    call("phone_key", json!({ "key": "home" })).await;
+    call("phone_observe", json!({ "save": "home" })).await;
+    let is_picture = |file: &std::path::PathBuf| file.extension().is_some_and(|extension| extension == "jpg");
+    eventually("a step's picture", || files_under(&computer.home).into_iter().find(is_picture)).await;
     let form = call("phone_launch", json!({ "app": "Notebook" })).await;
     assert_status(
         &call("phone_type", json!({ "ref": ref_of(&form, "Email"), "text": "ada@example.org" })).await,
@@ -83,7 +88,6 @@ async fn planted_secrets_reach_no_result_log_or_file() {
     }
     if crate::ocr::has_engine().await && pixels::has_ffmpeg() {
         let pictures = pixels::pictures_under(&computer.home);
-        // On a busy computer the next input overtakes a picture, so only the last step is sure of one.
         for kind in [".jpg", ".mp4", ".html", ".png"] {
             assert!(pictures.iter().any(|(file, _)| file.ends_with(kind)), "no picture was kept in a {kind} file");
         }
