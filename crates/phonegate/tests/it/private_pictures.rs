@@ -30,7 +30,7 @@ fn is_black(picture: &RgbImage, x: f32, y: f32) -> bool {
     picture[((picture.width() as f32 * x) as u32, (picture.height() as f32 * y) as u32)].0.iter().all(|part| *part < 8)
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[tokio::test]
 async fn a_bank_that_opens_as_the_step_ends_is_in_no_picture() {
     if !has_engine().await || !has_ffmpeg() {
         return;

@@ -72,6 +72,15 @@ fn a_blocked_apps_window_and_toast_over_another_app_are_hidden() {
 }
 
 #[test]
+fn recents_is_known_by_its_thumbnails_on_the_launchers_own_page() {
+    let card = || Element { inner_ids: vec!["snapshot".into()], ..button("Messages") };
+    let policy = Policy::default();
+    assert!(policy.shows_app_cards(&screen(launcher(), [card()])));
+    assert!(!policy.shows_app_cards(&screen(launcher(), [button("Messages")])));
+    assert!(!policy.shows_app_cards(&screen(shop(), [card()])));
+}
+
+#[test]
 fn a_card_in_recents_is_hidden_and_an_icon_is_not() {
     let installed = [bank(), shop()];
     let context = Context { installed: &installed, ..full() };
