@@ -66,7 +66,7 @@ impl Cover {
         if !cover.doubtful.is_empty() {
             let is_text = |one: &&Element| {
                 !matches!(one.role, Role::Image | Role::List | Role::Web)
-                    && !(one.label.is_empty() && one.value.is_empty())
+                    && one.label.len() + one.value.len() > 0
                     && one.bounds.area() < whole.area() / TEXT_PART
                     && !cover.doubtful.contains(&one.bounds)
             };
