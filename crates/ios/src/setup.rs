@@ -11,6 +11,7 @@ pub(crate) const HOW_TO_INSTALL: &str = "On a Mac with Xcode, plug the phone in 
 
 pub(crate) const UNLOCK: &str = "unlock";
 pub(crate) const HELPER_IN_USE: &str = "helper_in_use";
+pub(crate) const HELPER_SHOWS_SCREEN: &str = "helper_shows_screen";
 pub(crate) const HELPER_REFUSED: &str = "helper_refused";
 
 /// `system` is as in [`std::env::consts::OS`].
@@ -104,6 +105,14 @@ pub(crate) fn helper_in_use() -> SetupStep {
     let fix = "It runs, but not where phonegate can reach it. Quit the tool that started it, such as Xcode or Appium, \
                or restart the phone.";
     SetupStep::new(HELPER_IN_USE, "Another tool runs the helper", fix)
+}
+
+pub(crate) fn helper_shows_screen() -> SetupStep {
+    let fix = format!(
+        "phonegate did not build this WebDriverAgent, and anybody on the phone's Wi-Fi could watch while it runs. \
+         Agree to that in the phone's checkup in the console, or install phonegate's build. {HOW_TO_INSTALL}"
+    );
+    SetupStep::new(HELPER_SHOWS_SCREEN, "The helper would show the screen to the network", fix)
 }
 
 pub(crate) fn helper_refused(said: &str) -> SetupStep {

@@ -52,7 +52,12 @@ impl App {
         }
     }
 
+    /// As `phonegate setup iphone-helper` builds it.
     pub fn runner() -> Self {
+        Self { executable: Self::stock_runner().executable, ..Self::new(RUNNER, "phonegate") }
+    }
+
+    pub fn stock_runner() -> Self {
         Self::new(RUNNER, "WebDriverAgentRunner-Runner")
     }
 
@@ -132,7 +137,8 @@ impl Iphone {
     pub(crate) fn install_catalog(&self) {
         let safari = App { executable: "MobileSafari".into(), ..App::new(SAFARI, "Safari") };
         let modelled = AppId::launchable().chain([AppId::Launcher]).map(App::modelled);
-        let others = [safari.declaring(&["http", "https"])].into_iter().chain(self.config().helper.then(App::runner));
+        let runner = if self.has_fault(crate::Fault::StockHelper) { App::stock_runner } else { App::runner };
+        let others = [safari.declaring(&["http", "https"])].into_iter().chain(self.config().helper.then(runner));
         modelled.chain(others).for_each(|app| self.install(app));
     }
 }

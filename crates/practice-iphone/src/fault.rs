@@ -32,6 +32,8 @@ pub enum Fault {
     HelperExpiring,
     /// The person has not trusted the helper's developer in Settings, so iOS does not start it.
     DeveloperUntrusted,
+    /// The helper was installed as Appium builds it, so its MJPEG port is open to the network.
+    StockHelper,
     /// WebDriverAgent is version 5, whose source gives no bundle id, traits or placeholders.
     OldWda,
     /// WebDriverAgent's MJPEG port closes every connection.

@@ -23,7 +23,7 @@ pub(crate) struct Helper {
 impl Helper {
     /// Whether `phonegate setup iphone-helper` built it.
     pub fn is_ours(&self) -> bool {
-        is_ours(&self.bundle)
+        is_our_helper(&self.bundle)
     }
 
     pub fn present(&self) -> Present {
@@ -33,7 +33,8 @@ impl Helper {
     }
 }
 
-fn is_ours(bundle: &Bundle) -> bool {
+/// Any other build serves its picture to the phone's whole network.
+pub(crate) fn is_our_helper(bundle: &Bundle) -> bool {
     bundle.aliases.iter().chain([&bundle.name]).any(|name| name == phonegate_xcode::HELPER_NAME)
 }
 

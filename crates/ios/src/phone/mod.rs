@@ -24,7 +24,7 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-pub(crate) use self::apps::Helper;
+pub(crate) use self::apps::{Helper, is_our_helper};
 use self::usage::Usage;
 use crate::{
     Config,

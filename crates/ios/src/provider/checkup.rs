@@ -100,9 +100,12 @@ async fn image(phone: &Phone, link: &Link, tunnel: &Tunnel, facts: &Facts) -> Ve
 async fn input(phone: &Phone, tunnel: &Tunnel, way: Result<Way, SetupStep>) -> Check {
     let (id, title) = ("input", "Taps and keys");
     let stopped = |step| failed(id, title, Error::NeedsSetup(step));
+    let lacks_agreement =
+        phone.seen().helper.is_some_and(|helper| !helper.is_ours()) && !phone.runner.agreement.is_given();
     match (way, phone.runner.step()) {
         (Err(step), _) => stopped(step),
         (Ok(Way::Inspector), _) => stopped(setup::install_helper("Without it, agents can only look and open apps.")),
+        (Ok(Way::Helper), _) if lacks_agreement && !phone.runner.is_serving() => stopped(setup::helper_shows_screen()),
         (Ok(Way::Helper), Some(step)) => {
             Check { offer: (!phone.runner.is_asking()).then(offers::ask_again), ..stopped(step) }
         }
@@ -137,7 +140,9 @@ async fn helper(phone: &Phone, facts: &Facts) -> Vec<Check> {
         let detail = "While WebDriverAgent's stock build runs, others on the phone's Wi-Fi can watch its screen";
         let fix =
             format!("The build that phonegate makes keeps its picture off the network. {}", setup::HOW_TO_INSTALL);
-        checks.push(warning("iphone_helper_picture", "The helper's live picture", detail, fix));
+        let offer = if phone.runner.agreement.is_given() { offers::withdraw() } else { offers::agree() };
+        let check = warning("iphone_helper_picture", "The helper's live picture", detail, fix);
+        checks.push(Check { offer: Some(offer), ..check });
     }
     let Some(installer) = &phone.shared.installer else { return checks };
     if matches!(seen.signature(), Signature::Good(_)) && !is_foreign {

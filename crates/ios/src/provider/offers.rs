@@ -10,6 +10,8 @@ use crate::{device::IosDevice, phone::Phone, wifi::Wifi};
 
 const DOWNLOAD: &str = "disk_image_download";
 const ASK_AGAIN: &str = "helper_retry";
+const AGREE: &str = "helper_picture_agree";
+const WITHDRAW: &str = "helper_picture_withdraw";
 
 pub(super) fn download() -> Offer {
     Offer { id: DOWNLOAD.into(), label: "Download the third party's copy".into() }
@@ -19,12 +21,20 @@ pub(super) fn ask_again() -> Offer {
     Offer { id: ASK_AGAIN.into(), label: "Try again".into() }
 }
 
+pub(super) fn agree() -> Offer {
+    Offer { id: AGREE.into(), label: "Let it run and show the screen".into() }
+}
+
+pub(super) fn withdraw() -> Offer {
+    Offer { id: WITHDRAW.into(), label: "Do not let it run".into() }
+}
+
 pub(super) fn install(id: String) -> Offer {
     Offer { id, label: "Install the helper".into() }
 }
 
 pub(super) fn is_ours(offer: &str) -> bool {
-    [DOWNLOAD, ASK_AGAIN].contains(&offer) || Installer::is_offer(offer) || Wifi::is_offer(offer)
+    [DOWNLOAD, ASK_AGAIN, AGREE, WITHDRAW].contains(&offer) || Installer::is_offer(offer) || Wifi::is_offer(offer)
 }
 
 pub(super) async fn accept(
@@ -46,6 +56,22 @@ pub(super) async fn accept(
             phone.runner.forgive();
             phone.update(|_| ());
             Ok("The helper starts the next time that it is needed.".into())
+        }
+        (AGREE, ..) => {
+            let device = device()?;
+            device.phone.runner.agreement.give()?;
+            if device.phone.runner.has_hurdle() {
+                device.let_go().await;
+            }
+            device.phone.runner.forgive();
+            device.phone.update(|_| ());
+            Ok("The helper starts the next time that it is needed.".into())
+        }
+        (WITHDRAW, ..) => {
+            let device = device()?;
+            device.phone.runner.agreement.withdraw()?;
+            device.let_go().await;
+            Ok("phonegate has ended its run of this helper, and starts no other.".into())
         }
         (_, _, Some(installer)) if Installer::is_offer(offer) => {
             Box::pin(install_helper(installer, offer, &device()?, progress)).await

@@ -1,5 +1,6 @@
 //! The life of the helper's runner: the XCTest run that serves WebDriverAgent.
 
+mod agreement;
 mod door;
 mod record;
 mod run;
@@ -16,12 +17,12 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::door::Door;
-use self::record::Record;
+use self::{agreement::Agreement, record::Record};
 use crate::{phone::Shared, setup};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(120);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1800);
-const HURDLES: [&str; 2] = [setup::HELPER_IN_USE, setup::HELPER_REFUSED];
+const HURDLES: [&str; 3] = [setup::HELPER_IN_USE, setup::HELPER_SHOWS_SCREEN, setup::HELPER_REFUSED];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 enum Phase {
@@ -58,6 +59,7 @@ struct Task {
 #[derive(Clone)]
 pub(crate) struct Runner {
     pub door: Arc<Door>,
+    pub agreement: Agreement,
     shared: Arc<Shared>,
     record: Arc<Record>,
     state: watch::Sender<State>,
@@ -67,7 +69,8 @@ pub(crate) struct Runner {
 impl Runner {
     pub fn new(id: &str, shared: Arc<Shared>) -> Self {
         let record = Arc::new(Record::new(&shared.config.folder(), id));
-        Self { door: Arc::default(), shared, record, state: watch::Sender::default(), task: Arc::default() }
+        let agreement = Agreement::new(&shared.config.folder(), id);
+        Self { door: Arc::default(), agreement, shared, record, state: watch::Sender::default(), task: Arc::default() }
     }
 
     /// Returns once WebDriverAgent answers at the door. A start goes on when this is dropped.

@@ -32,12 +32,16 @@ impl Run {
     }
 }
 
+pub(super) fn file_name(phone_id: &str) -> String {
+    let name: String = phone_id.chars().filter(|letter| letter.is_ascii_alphanumeric() || *letter == '-').collect();
+    format!("{name}.json")
+}
+
 pub(super) struct Record(PathBuf);
 
 impl Record {
     pub fn new(folder: &Path, id: &str) -> Self {
-        let name: String = id.chars().filter(|letter| letter.is_ascii_alphanumeric() || *letter == '-').collect();
-        Self(folder.join("runs").join(format!("{name}.json")))
+        Self(folder.join("runs").join(file_name(id)))
     }
 
     /// One that cannot be read names no process, and none is ended on a guess.

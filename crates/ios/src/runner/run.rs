@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{Phase, Runner, door::Entrance, record::Run};
-use crate::setup;
+use crate::{phone::is_our_helper, setup};
 
 /// Not counting the wait for the passcode, which XCTest limits itself.
 const START_PATIENCE: Duration = Duration::from_secs(60);
@@ -64,6 +64,9 @@ impl Runner {
         // A launch would end it.
         if services::processes(tunnel).await?.iter().any(|process| app.holds(&process.path)) {
             return Err(Error::NeedsSetup(setup::helper_in_use()));
+        }
+        if !is_our_helper(app) && !self.agreement.is_given() {
+            return Err(Error::NeedsSetup(setup::helper_shows_screen()));
         }
         // iOS launches no app then.
         if link.locked().await? {

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "tests")]
 
+mod agreeing;
 mod apps;
 mod listing;
 mod moving;

@@ -59,6 +59,8 @@ async fn the_mirrors_image_is_downloaded_when_offered_and_mounted_at_once() {
 async fn an_install_of_the_helper_waits_for_the_task_and_has_the_phone_to_itself() {
     use std::os::unix::fs::PermissionsExt;
 
+    use phonegate_practice_iphone::Fault;
+
     use crate::rig::{read, step_of};
 
     let mac = tempfile::tempdir().unwrap();
@@ -80,8 +82,10 @@ async fn an_install_of_the_helper_waits_for_the_task_and_has_the_phone_to_itself
         system_programs: mac.path().into(),
         ..phonegate_xcode::Config::from_env(mac.path())
     };
-    let rig = Rig::with(ios18(), |config| config.xcode = Some(xcode)).await;
+    let stock = phonegate_practice_iphone::Config { faults: vec![Fault::StockHelper], ..ios18() };
+    let rig = Rig::with(stock, |config| config.xcode = Some(xcode)).await;
     let device = rig.ready().await;
+    rig.take_picture_offer().await;
     let offer = rig.check("iphone_helper").await.offer.unwrap().id;
     assert!(rig.provider.needs_person(&offer));
 

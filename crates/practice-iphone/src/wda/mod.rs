@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 pub use device::Switches;
 pub use tcp::WdaServer;
 
-use crate::{Bind, Iphone, Launch, Listening, Process, RUNNER};
+use crate::{App, Bind, Iphone, Launch, Listening, Process, RUNNER};
 
 /// The service under which requests are logged, as `POST /actions`: without session or query.
 pub const HTTP: &str = "wda";
@@ -67,8 +67,9 @@ fn listen(phone: &Iphone, process: &Process) -> Option<[Option<Listening>; 2]> {
     })?;
     let host = variable("USE_IP").map_or("127.0.0.1", String::as_str);
     process.print(&format!("ServerURLHere->http://{host}:{number}<-ServerURLHere"));
-    // `USE_IP` does not reach this socket, and it runs on without it.
-    let mjpeg = phone.listen(MJPEG, Bind::Any, port("MJPEG_SERVER_PORT").unwrap_or(MJPEG_PORT), move |_, stream| {
+    // In the stock build `USE_IP` does not reach this socket. It runs on without it.
+    let bind = if phone.app(RUNNER) == Some(App::stock_runner()) { Bind::Any } else { bind };
+    let mjpeg = phone.listen(MJPEG, bind, port("MJPEG_SERVER_PORT").unwrap_or(MJPEG_PORT), move |_, stream| {
         pictures::broadcast(agent.clone(), stream)
     });
     Some([Some(http), mjpeg])
