@@ -168,6 +168,10 @@ impl Connection {
         Ok(self.ask::<Clip>("clipboard_get", json!({}), PROMPT).await?.text)
     }
 
+    pub async fn set_clipboard(&self, text: &str) -> Result<(), Failure> {
+        self.tell("clipboard_set", json!({"text": text}), PROMPT).await
+    }
+
     /// Needs the feature `keys`.
     pub async fn press(&self, code: u32) -> Result<(), Failure> {
         self.press_on(self.display(), code, 0).await

@@ -2,14 +2,17 @@
 
 use std::time::Duration;
 
-use phonegate_driver::{Error, Result, Steering, TouchPhase, Typing};
-use tokio::time::Instant;
+use futures_util::future::OptionFuture;
+use phonegate_driver::{Error, Result, Steering, TouchPhase, Typing, typing::STAYS_ON_CLIPBOARD};
+use phonegate_screen::Screen;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::AndroidDevice;
+use super::{AndroidDevice, focus::CHANGE_PATIENCE};
 use crate::{
     gesture::{Gesture, key_code, pixel},
     plain::{input, input_method, windows},
+    scrcpy::Session,
     util::lock,
 };
 
@@ -49,12 +52,51 @@ impl AndroidDevice {
             {
                 session.type_keys(text).await
             }
-            Steering::Text { text } => session.set_clipboard(text, true).await,
+            Steering::Text { text } => Box::pin(self.paste_for_person(&session, text)).await,
         };
         match sent {
             Some(outcome) => outcome,
             None => self.steer_plainly(steering).await,
         }
+    }
+
+    /// The clipboard holds the text only until the app has read it. `None` when nothing was sent.
+    async fn paste_for_person(&self, session: &Session, text: &str) -> Option<Result<()>> {
+        // A second paste would take this one's text for the person's own clip.
+        let _hand = self.hand.lock().await;
+        let typed = |screen: &Screen| screen.focused_input().map(|field| field.value.clone());
+        // Without the companion, a read takes longer than the wait that it could save.
+        let reading = OptionFuture::from(self.companion.running().map(|_| self.look()));
+        let (saved, before) = tokio::join!(session.clipboard(), reading);
+        let saved = saved?;
+        let pasted = session.set_clipboard(text, true).await?;
+        let deadline = Instant::now() + CHANGE_PATIENCE;
+        let has_landed = match before.and_then(|screen| typed(&screen.ok()?)) {
+            Some(before) => {
+                let shows = |screen: &Screen| typed(screen).is_some_and(|now| now != before);
+                self.look_until(shows).await.is_ok_and(|screen| shows(&screen))
+            }
+            None => false,
+        };
+        // Put back sooner, the person's own clip would be pasted.
+        if !has_landed {
+            sleep_until(deadline).await;
+        }
+        Some(self.put_clip_back(session, &saved).await.and(pasted))
+    }
+
+    /// By another way or another server, if this one has gone meanwhile.
+    async fn put_clip_back(&self, session: &Session, clip: &str) -> Result<()> {
+        if session.set_clipboard(clip, false).await == Some(Ok(())) {
+            return Ok(());
+        }
+        if let Some(connection) = self.companion.running()
+            && connection.set_clipboard(clip).await.is_ok()
+        {
+            return Ok(());
+        }
+        let again = async { self.session().await.ok()??.set_clipboard(clip, false).await?.ok() };
+        again.await.ok_or_else(|| Error::Failed(STAYS_ON_CLIPBOARD.into()))
     }
 
     pub(super) async fn read_clipboard(&self) -> Result<String> {

@@ -128,6 +128,23 @@ async fn a_tap_that_died_with_its_server_is_uncertain_and_not_repeated() {
 }
 
 #[tokio::test]
+async fn what_the_person_pastes_does_not_stay_on_the_clipboard() {
+    let long = "planted ".repeat(40);
+    let paste = async |path, clip: &str| {
+        let rig = Rig::ready(path, phone(34, &[])).await.showing(AppId::Fields);
+        rig.look().await;
+        rig.phone.edit(|model| model.clipboard = clip.into());
+        rig.touch("ordinary", &[TouchPhase::Down, TouchPhase::Up]).await;
+        for text in ["pässword", "two\nlines", &long] {
+            rig.device.steer(Steering::Text { text: text.into() }).await.unwrap();
+            assert_eq!(rig.phone.handset().with(|model| model.clipboard.clone()), clip);
+        }
+        assert_eq!(rig.field("ordinary"), format!("pässwordtwo\nlines{long}"));
+    };
+    tokio::join!(Box::pin(paste(Path::Both, "my own")), Box::pin(paste(Path::Scrcpy, "")));
+}
+
+#[tokio::test]
 async fn the_person_steers_with_and_without_scrcpy() {
     for (rig, text) in [(watched(&[]).await, "é🎉"), (Rig::plain(&[]).await, "e")] {
         let rig = rig.showing(AppId::Fields);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
-use phonegate_driver::typing::{HIDDEN_NOTE, focus_moved_on, password_focused, reads_otherwise};
+use phonegate_driver::typing::{HIDDEN_NOTE, STAYS_ON_CLIPBOARD, focus_moved_on, password_focused, reads_otherwise};
 use phonegate_driver::{Acted, Error, Result, Typing};
 use phonegate_screen::{Element, States};
 use tokio::time::{Instant, sleep};
@@ -63,7 +63,9 @@ impl NativeDevice {
 
     /// The person may write in a password field.
     pub(super) async fn insert_for_person(&self, typing: &Typing) -> Result<()> {
-        Box::pin(self.write(typing, true, &CancellationToken::new())).await.map(drop)
+        let Acted { note, .. } = Box::pin(self.write(typing, true, &CancellationToken::new())).await?;
+        let stays = note.is_some_and(|note| note.contains(STAYS_ON_CLIPBOARD));
+        if stays { Err(Error::Failed(STAYS_ON_CLIPBOARD.into())) } else { Ok(()) }
     }
 
     async fn write(&self, typing: &Typing, by_person: bool, cancelled: &CancellationToken) -> Result<Acted> {
@@ -332,7 +334,7 @@ impl Typist<'_> {
             (Ok(true), Completeness::Unreadable) => {
                 Some("The phone's pasteboard held something that iOS lets nobody read, and is now empty.")
             }
-            (Err(_), _) => Some("The phone's pasteboard could not be put back, and may still hold the text."),
+            (Err(_), _) => Some(STAYS_ON_CLIPBOARD),
         };
         self.notes.extend(note.map(Into::into));
     }

@@ -11,6 +11,8 @@ use crate::Error;
 
 pub const HIDDEN_NOTE: &str = "The field hides its text, so what was typed could not be checked.";
 pub const UNREAD_NOTE: &str = "The field is not in the screen's tree, so what was typed could not be checked.";
+pub const STAYS_ON_CLIPBOARD: &str =
+    "The phone's clipboard could not be put back, and may still hold the text. Copy something else on the phone.";
 
 /// How the text was found in the field.
 #[derive(Debug, Clone, PartialEq, Eq)]

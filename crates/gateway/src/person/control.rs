@@ -105,7 +105,12 @@ impl Gateway {
         // The agent's finger has to be up before the person's goes down.
         drop(phone.hands.lock().await);
         phone.inputs.fetch_add(1, Ordering::SeqCst);
-        Ok(phone.device().await?.steer(steering).await?)
+        if !matches!(steering, Steering::Text { .. }) {
+            return Ok(phone.device().await?.steer(steering).await?);
+        }
+        // Dropped with its tab, a paste would leave the text on the phone's clipboard.
+        let pasting = self.0.chores.spawn(async move { phone.device().await?.steer(steering).await });
+        Ok(pasting.await.map_err(|error| Refusal::Failed(error.to_string()))??)
     }
 
     pub async fn clipboard(&self, device: &str) -> Result<String, Refusal> {
