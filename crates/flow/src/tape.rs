@@ -1,8 +1,10 @@
 //! Wording a task's steps while their screens are at hand.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
-use phonegate_screen::{Element, Role, Screen, States};
+use phonegate_policy::{RequiredInputs, Secrets};
+use phonegate_screen::{Element, Role, Screen, States, quoted};
 
 use crate::target::are_level;
 use crate::template::{NUMBER, folded, with_any_numbers};
@@ -28,6 +30,10 @@ struct Typed {
 pub struct Tape {
     typed: Vec<Typed>,
     values: Values,
+    /// The codes and the bank's text that the task has come across.
+    secrets: Secrets,
+    /// The secret texts, to know them in the forms that fields give them.
+    required: RefCell<RequiredInputs>,
 }
 
 fn has_digits(text: &str) -> bool {
@@ -35,6 +41,10 @@ fn has_digits(text: &str) -> bool {
 }
 
 impl Tape {
+    pub fn keeping_out(secrets: Secrets) -> Self {
+        Self { secrets, ..Self::default() }
+    }
+
     /// Gives the `{name}` that stands for `text`, named after `hint`, and declares it in `flow`.
     pub fn input(&mut self, flow: &mut Flow, hint: &str, text: &str, secret: bool) -> String {
         let known = self.values.by_name.iter().find(|(_, value)| *value == text).map(|(name, _)| name.clone());
@@ -44,6 +54,9 @@ impl Tape {
         if self.typed.len() <= MAX_STEPS {
             self.typed.push(Typed { name: name.clone(), folded: folded(text), secret });
             self.values.by_name.insert(name.clone(), text.into());
+            if secret {
+                self.required.get_mut().insert(&name, text);
+            }
         }
         let input = if secret { Input::Required { required: true } } else { Input::Default(text.into()) };
         flow.inputs.insert(name.clone(), input);
@@ -68,7 +81,13 @@ impl Tape {
     }
 
     pub fn echoes_secret(&self, text: &str) -> bool {
-        self.echoes(text).any(|typed| typed.secret)
+        self.echoes(text).any(|typed| typed.secret) || self.betrays(text)
+    }
+
+    /// Whether it holds a secret in any form, such as grouped or cut.
+    fn betrays(&self, text: &str) -> bool {
+        let written = quoted(text);
+        self.secrets.are_in(text) || self.required.borrow_mut().hide(&written) != written
     }
 
     /// With inputs in place of what was typed. `None` for a text that cannot name anything.
@@ -79,7 +98,7 @@ impl Tape {
         let whole = folded(text);
         let echoes: Vec<_> = self.echoes(text).filter(|typed| typed.secret || typed.folded == whole).collect();
         if echoes.is_empty() {
-            return Some(text.into());
+            return (!self.betrays(text)).then(|| text.into());
         }
         let (mut template, mut rest) = (String::new(), whole.as_str());
         while let Some(first) = rest.chars().next() {
@@ -88,7 +107,7 @@ impl Tape {
             template += &typed.map_or_else(|| first.into(), |typed| format!("{{{}}}", typed.name));
             rest = &rest[typed.map_or(first.len_utf8(), |typed| typed.folded.len())..];
         }
-        Some(template)
+        (!self.betrays(&template)).then_some(template)
     }
 
     /// iOS repeats a label as the identifier.

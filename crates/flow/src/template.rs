@@ -104,6 +104,11 @@ impl Values {
         bytes / 4 <= limit && self.fill(template).chars().count() <= limit
     }
 
+    /// The inputs that have no default, with their names.
+    pub fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.secrets.iter().filter_map(|name| Some((name.as_str(), self.by_name.get(name)?.as_str())))
+    }
+
     pub fn has_secret(&self, template: &str) -> bool {
         pieces(template).into_iter().any(|(_, name)| self.secrets.iter().any(|secret| Some(&**secret) == name))
     }

@@ -187,6 +187,6 @@ impl Task {
                 reply = reply.advice(pause.advised());
             }
         }
-        self.present(reply, whole)
+        self.present(reply, whole).reworded(|text| self.secrets.without_inputs(text))
     }
 }

@@ -105,7 +105,7 @@ pub(crate) fn masks_with(sight: &Sight, lines: &[OcrLine]) -> Vec<Rect> {
     // That gives elements their places, but leaves out lines, which a picture does not.
     screen.add_ocr(lines.to_vec(), true);
     screen.ocr = lines.to_vec();
-    sight.standing.policy.redact(&sight.context(), &screen).black_out
+    sight.standing.redact(&sight.context(), &screen).black_out
 }
 
 /// Where Recents shows other apps as they were, too small for OCR and with no tree.

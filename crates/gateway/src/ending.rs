@@ -71,7 +71,7 @@ impl Shared {
                 // A summary of work in a bank would be that bank's text, and one of a flow may repeat its inputs.
                 let summary = match (&ending, shared.settings.latest()) {
                     (Ending::Released { summary: Some(summary), .. }, Some(policy)) if !knows_secrets => {
-                        Some(policy.mask_text(summary))
+                        Some(task.secrets.mask_agents_text(&policy, summary))
                     }
                     _ => None,
                 };

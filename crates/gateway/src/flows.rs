@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use phonegate_flow::{Flow, MAX_STEPS, Step, assemble};
+use phonegate_flow::{Flow, Input, MAX_STEPS, Step, assemble};
 use phonegate_history::{History, TaskId};
 use phonegate_screen::{quoted, shortened};
 use serde::Serialize;
@@ -48,6 +48,13 @@ pub fn read_flow(path: &Path) -> Result<(String, Flow), Refusal> {
     let text = text.ok_or_else(|| Refusal::Gone(format!("there is no flow at {}", path.display())))?;
     let flow = Flow::parse(&text).map_err(|error| invalid(&error))?;
     Ok((text, flow))
+}
+
+/// A flow's text with these inputs as required ones.
+pub fn with_required<'a>(source: &str, names: impl Iterator<Item = &'a String>) -> Result<String, Refusal> {
+    let mut flow = Flow::parse(source).map_err(|error| Refusal::Invalid(error.to_string()))?;
+    flow.inputs.extend(names.map(|name| (name.clone(), Input::Required { required: true })));
+    Ok(flow.to_string())
 }
 
 /// In place of a step that cannot be replayed.

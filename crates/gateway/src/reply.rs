@@ -127,6 +127,16 @@ impl Reply {
         self
     }
 
+    /// Its notes and screen go through `reword` as one text, whose lines that must keep.
+    pub(crate) fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let told =
+            reword(&self.notes.iter().map(String::as_str).chain(self.screen.as_deref()).collect::<Vec<_>>().join("\n"));
+        let mut lines = told.splitn(self.notes.len() + 1, '\n');
+        self.notes = lines.by_ref().take(self.notes.len()).map(Into::into).collect();
+        self.screen = self.screen.and(lines.next().map(Into::into));
+        self
+    }
+
     pub(crate) fn advised(&self) -> &str {
         self.advice.as_deref().unwrap_or(self.status.words().1)
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use phonegate_driver::{Action, Device, Error, InstalledApp, Settle};
-use phonegate_policy::{Context, Grant, Notification, Policy, Redacted, Scope, needs_notifications};
+use phonegate_policy::{Context, Grant, Notification, Policy, Redacted, Scope, Secrets, needs_notifications};
 use phonegate_screen::{Element, Ref, Screen, States, Unread, View, ViewOptions};
 use tokio::time::Instant;
 
@@ -31,6 +31,7 @@ pub(crate) struct Standing {
     pub scope: Scope,
     /// A bank has been open in the task.
     pub knows_bank: bool,
+    pub secrets: Secrets,
     agent_apps: Vec<String>,
     task_apps: Vec<String>,
     grants: Vec<Grant>,
@@ -41,17 +42,25 @@ pub(crate) struct Standing {
 impl Standing {
     /// That of an agent with a full scope and no task.
     pub fn general(policy: Arc<Policy>, phone: &Phone) -> Self {
-        let (agent_apps, task_apps, grants, opened) = Default::default();
+        let (secrets, agent_apps, task_apps, grants, opened) = Default::default();
         Self {
             policy,
             scope: Scope::Full,
             knows_bank: false,
+            secrets,
             agent_apps,
             task_apps,
             grants,
             opened,
             apps: phone.apps(),
         }
+    }
+
+    /// By the policy, and by what the task has recognised so far.
+    pub fn redact(&self, context: &Context<'_>, raw: &Screen) -> Redacted {
+        let mut shown = self.policy.redact(context, raw);
+        self.secrets.heed(&self.policy, context, raw, &mut shown);
+        shown
     }
 
     pub fn context<'a>(&'a self, notifications: Option<&'a [Notification]>) -> Context<'a> {
@@ -114,7 +123,7 @@ impl Sight {
     }
 
     fn redact(&mut self) {
-        self.shown = self.standing.policy.redact(&self.context(), &self.raw);
+        self.shown = self.standing.redact(&self.context(), &self.raw);
     }
 
     pub fn context(&self) -> Context<'_> {
@@ -145,6 +154,7 @@ impl Shared {
         Ok(Standing {
             knows_bank: state.knows_bank,
             scope: agent.scope.max(if task.terms.read_only { Scope::ReadOnly } else { Scope::Full }),
+            secrets: task.secrets.clone(),
             agent_apps: agent.apps,
             task_apps: task.terms.apps.clone().unwrap_or_default(),
             grants: state.consent.grants.clone(),
@@ -315,7 +325,7 @@ async fn redacted(device: &dyn Device, standing: &Standing, raw: &mut Screen) ->
     let held = if needs_notifications(raw) { device.notifications().await.ok() } else { None };
     let notifications: Option<Vec<_>> =
         held.map(|held| held.into_iter().map(|one| Notification { app: one.app.id, texts: one.texts }).collect());
-    (standing.policy.redact(&standing.context(notifications.as_deref()), raw), notifications)
+    (standing.redact(&standing.context(notifications.as_deref()), raw), notifications)
 }
 
 /// A half-scrolled row is judged by the whole label that the agent knows it by.

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use phonegate_driver::InstalledApp;
 use phonegate_history::TaskId;
-use phonegate_policy::Policy;
+use phonegate_policy::{Policy, Secrets};
 use phonegate_screen::{Event, Size, View};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -87,6 +87,7 @@ pub(crate) struct Task {
     pub phone: Arc<Phone>,
     pub desk: Desk,
     pub state: Mutex<TaskState>,
+    pub secrets: Secrets,
     pub recipes: Mutex<Recipes>,
     /// Where `phone_read_list` stopped short, for the next call to go on.
     pub unfinished_list: Mutex<Option<ListReading>>,
@@ -136,6 +137,7 @@ impl Task {
             snapshot: None,
         };
         let (agent, started) = (caller.agent().to_owned(), Timestamp::now());
+        let secrets = Secrets::default();
         Self {
             id,
             agent,
@@ -144,7 +146,8 @@ impl Task {
             phone,
             desk: Desk::default(),
             state: Mutex::new(state),
-            recipes: Mutex::default(),
+            recipes: Mutex::new(Recipes::keeping_out(secrets.clone())),
+            secrets,
             unfinished_list: Mutex::default(),
             clock,
             over,

@@ -28,6 +28,8 @@ pub struct Redacted {
     pub screen: Screen,
     /// The app for whose sake the whole screen is empty.
     pub hidden: Option<HiddenApp>,
+    /// It is a bank's, whether hidden or opened for the task.
+    pub in_bank: bool,
     /// What to paint over in a picture, in the phone's pixels.
     pub black_out: Vec<Rect>,
     /// Whether a picture may be taken, shown and kept, once `black_out` is painted over.
@@ -51,6 +53,7 @@ impl Policy {
             shown.page.clear();
             return Redacted {
                 screen: shown,
+                in_bank: block == Block::Banking,
                 hidden: Some(HiddenApp { app, block }),
                 black_out: vec![screen.size.rect()],
                 may_capture: false,
@@ -75,6 +78,7 @@ impl Policy {
         Redacted {
             screen: shown,
             hidden: None,
+            in_bank,
             may_capture,
             may_ocr,
             may_record: may_capture && black_out.is_empty() && !takes_secret && !needs_notifications(screen),

@@ -140,7 +140,7 @@ impl Run {
 /// The latest lines that fit, each masked and quoted.
 fn log_text(lines: &[String], sight: &Sight) -> String {
     let mut room = MAX_LOG_CHARS;
-    let masked = sight.standing.policy.mask_lines(lines);
+    let masked = sight.standing.secrets.mask_log(&sight.standing.policy, lines);
     let shown = masked.iter().rev().map_while(|line| {
         let line = quoted(&shortened(line, MAX_LOG_LINE_CHARS));
         room = room.checked_sub(line.len())?;

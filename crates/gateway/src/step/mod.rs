@@ -149,7 +149,8 @@ impl Run {
                 // Without the new list, an app is still found once it is asked for.
                 let _ = self.note_errand(&action, app).await;
                 // A note may quote a field, which is screen text like any other.
-                let note = acted.note.as_ref().map(|note| before.standing.policy.mask_text(note));
+                let note =
+                    acted.note.as_ref().map(|note| self.task.secrets.mask_phones_text(&before.standing.policy, note));
                 let done = Reply::bare(Status::Settled).notes(note);
                 match (self.result_without_screen(act, &acted, arrival, &before), of_flow) {
                     (Some(reply), _) => reply,
@@ -164,7 +165,7 @@ impl Run {
             }
             Err(Error::Uncertain(doubt)) => {
                 // The doubt may quote a field, which is screen text like any other.
-                let doubt = before.standing.policy.mask_text(&doubt);
+                let doubt = self.task.secrets.mask_phones_text(&before.standing.policy, &doubt);
                 self.settle(Reply::new(Status::Uncertain, doubt), step.quiet).await
             }
             Err(Error::Cancelled) => self.task.interruption().note("This step had no effect."),

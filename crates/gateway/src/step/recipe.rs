@@ -3,6 +3,7 @@
 use phonegate_driver::{Action, Key};
 use phonegate_flow::{Direction, Flow, Place, Scroll, Step, Tape, Target};
 use phonegate_history::StepId;
+use phonegate_policy::Secrets;
 use phonegate_screen::{Element, Point, Role, States};
 
 use super::Run;
@@ -13,11 +14,16 @@ use crate::request::{Act, Errand, Spot};
 use crate::sight::Sight;
 use crate::{Reply, Status};
 
-#[derive(Default)]
 pub(crate) struct Recipes {
     tape: Tape,
     /// A wait that follows is added to it.
     last: Option<(StepId, Flow)>,
+}
+
+impl Recipes {
+    pub fn keeping_out(secrets: Secrets) -> Self {
+        Self { tape: Tape::keeping_out(secrets), last: None }
+    }
 }
 
 /// A step whose input has been sent.
@@ -80,8 +86,10 @@ impl Wording<'_> {
     fn input(&mut self, hint: &str, text: &str, secret: bool) -> Option<String> {
         let before = self.sent.before;
         // What the agent read in a bank may turn up in whatever it types later.
-        let secret =
-            secret || self.private || before.standing.knows_bank || before.standing.policy.mask_text(text) != text;
+        let secret = secret
+            || self.private
+            || before.standing.knows_bank
+            || before.standing.secrets.mask_agents_text(&before.standing.policy, text) != text;
         Some(self.tape.input(&mut self.flow, hint, text, secret))
     }
 
@@ -162,8 +170,11 @@ impl Wording<'_> {
     }
 
     fn errand(&mut self, errand: &Errand) -> Option<Step> {
-        let step = Step::default();
+        let (step, secrets) = (Step::default(), &self.sent.before.standing.secrets);
         Some(match (errand, self.sent.action) {
+            (Errand::Install(path) | Errand::Push(path) | Errand::Pull(path), _) if secrets.are_in(path.as_str()) => {
+                return None;
+            }
             (_, Action::Launch { app_id }) => Step { launch: Some(app_id.clone()), ..step },
             // A link often carries a key, in its query, its fragment or before its host.
             (_, Action::OpenLink { url, .. }) => {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use phonegate_driver::Action;
+use phonegate_driver::{Action, Typing};
 use phonegate_history::{Moment, NewStep, StepId, StepResult, Target};
-use phonegate_policy::{Kind, Verdict};
+use phonegate_policy::{Kind, Secrets, Verdict};
 use phonegate_screen::{Point, ViewOptions};
 use tokio::time::Instant;
 
@@ -29,6 +29,8 @@ pub(crate) struct Entry {
     pub(super) private: bool,
     /// A flow has used a required input, which even a link or a refusal may quote.
     after_secret: bool,
+    /// The digits that it types have been counted.
+    is_counted: bool,
     pub(super) commits: bool,
     /// A flow goes on after it, and would have to wait for each picture.
     pub(super) hurries: bool,
@@ -45,6 +47,7 @@ impl Entry {
             intent,
             private: false,
             after_secret: false,
+            is_counted: false,
             commits: false,
             hurries: false,
         }
@@ -64,21 +67,30 @@ impl Entry {
             (row.verdict, row.allowed_by) = (Some(word.into()), by);
         }
         // What the agent read in a bank may turn up in its later texts and intents.
-        let after_bank = sight.standing.knows_bank;
+        let (secrets, after_bank) = (&sight.standing.secrets, sight.standing.knows_bank);
         // Text that was refused, or typed into an app under test, may be a password or a code.
         let secret_text = match aim.action {
             Action::Type(_) => after_bank || matches!(verdict, Verdict::Deny(_)) || policy.is_test_app(app),
             Action::OpenLink { .. } => after_bank,
             _ => false,
         };
+        if let Action::Type(Typing { text, .. }) | Action::OpenLink { url: text, .. } = &aim.action {
+            // A step is described again after its approval.
+            if !std::mem::replace(&mut self.is_counted, true) {
+                secrets.count_typed(text);
+            }
+            if after_bank || (secret_text && matches!(verdict, Verdict::Deny(_))) {
+                secrets.withhold(text);
+            }
+        }
+        let intent = self.intent.as_deref().map(|intent| secrets.mask_agents_text(policy, intent));
         self.commits = kind != Kind::Ordinary;
         self.private = secret_text || self.after_secret || !sight.shown.may_keep_text;
         if self.after_secret || (!sight.shown.may_keep_text && !matches!(act, Act::Errand(_))) {
             return;
         }
         row.description = words::describe(act, aim, sight, !secret_text);
-        let may_keep_intent = !self.private && !after_bank;
-        row.intent = self.intent.as_deref().filter(|_| may_keep_intent).map(|intent| policy.mask_text(intent));
+        row.intent = intent.filter(|_| !self.private && !after_bank);
         if let Some(&point) = aim.path.first() {
             let Point { x, y } = Scale::new(sight.raw.size, snapshot_size(sight.raw.size)).point(point);
             row.point = Some(phonegate_history::Point { x, y });
@@ -89,6 +101,17 @@ impl Entry {
                 identifier: given(&element.id),
             });
         }
+    }
+
+    /// The row as it may be stored, and so be searched.
+    fn row_without(&self, secrets: &Secrets) -> NewStep {
+        let mut row = self.row.clone();
+        row.description = secrets.for_keeping(&row.description);
+        row.intent = row.intent.map(|intent| secrets.for_keeping(&intent));
+        for name in row.target.iter_mut().flat_map(|target| [&mut target.label, &mut target.identifier]) {
+            name.take_if(|name| secrets.are_in(name));
+        }
+        row
     }
 
     pub(super) fn wants_pictures(&self) -> bool {
@@ -123,17 +146,17 @@ impl Run {
 
     /// For a step that sends no input, and so goes ahead even when it cannot be recorded.
     pub fn open_entry(&self, tool: &str, description: &str, intent: &str) -> Entry {
-        let mut entry = Entry::new(tool, description.into(), None);
+        let (mut entry, secrets) = (Entry::new(tool, description.into(), None), &self.task.secrets);
         entry.after_secret = self.task.state.lock().used_secret;
         if !entry.after_secret && !self.task.state.lock().knows_bank {
-            entry.row.intent = self.shared.settings.latest().map(|policy| policy.mask_text(intent));
+            entry.row.intent = self.shared.settings.latest().map(|policy| secrets.mask_agents_text(&policy, intent));
         }
         let _ = self.begin_entry(&mut entry);
         entry
     }
 
     pub(super) fn begin_entry(&self, entry: &mut Entry) -> Result<(), Reply> {
-        entry.at = Timestamp::now();
+        (entry.at, entry.row) = (Timestamp::now(), entry.row_without(&self.task.secrets));
         entry.id = Some(self.shared.recorded(self.shared.history()?.begin_step(self.task.id, &entry.row, entry.at))?);
         self.task.state.lock().last_step = Some(entry.row.description.clone());
         self.shared.mark_changed();
@@ -149,12 +172,13 @@ impl Run {
             .as_deref()
             .filter(|_| entry.id.is_some() && !entry.private)
             .and_then(|after| changes(before, after));
-        let text = messages.chain(changes).collect::<Vec<_>>().join("\n");
+        let secrets = &self.task.secrets;
+        let text = secrets.for_keeping(&messages.chain(changes).collect::<Vec<_>>().join("\n"));
         let result = StepResult { status: reply.status.name().into(), text, duration: entry.began.elapsed() };
         let Ok(history) = self.shared.history() else { return };
         let written = match entry.id {
             Some(id) => history.finish_step(id, &result),
-            None => history.record_step(self.task.id, &entry.row, &result, entry.at).map(drop),
+            None => history.record_step(self.task.id, &entry.row_without(secrets), &result, entry.at).map(drop),
         };
         let _ = self.shared.recorded(written);
         self.shared.mark_changed();

@@ -145,6 +145,8 @@ impl Run {
             },
         };
         let values = flow.values(&replay.inputs).map_err(|problem| invalid(format!("Nothing was done: {problem}.")))?;
+        // A field may still hold one from an earlier run.
+        values.secrets().for_each(|(name, value)| self.task.secrets.add_input(name, value));
         if replay.from > flow.steps.len() {
             return Err(invalid(format!("`from` is past the flow's {} steps.", flow.steps.len())));
         }
@@ -159,6 +161,8 @@ impl Run {
     pub(super) async fn replay(&self, replay: &Replay) -> Result<Reply, Reply> {
         let (flow, values) = self.load(replay)?;
         let (count, mut notes, mut seen) = (flow.steps.len(), Vec::new(), None);
+        let skipped = &flow.steps[..replay.from - 1];
+        self.task.state.lock().used_secret |= skipped.iter().any(|step| step.uses_secret(&values));
         let renewed = || Self::new(self.shared.clone(), self.task.clone(), self.operation.clone());
         let mut run = Self { interrupt: self.interrupt.clone(), ..renewed() };
         for (done, step) in flow.steps.iter().enumerate().skip(replay.from - 1) {

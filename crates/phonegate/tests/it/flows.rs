@@ -222,7 +222,7 @@ async fn from_a_required_input_on_the_history_keeps_only_bare_steps() {
     };
     rig.step("phone_flow", with_key("type = '{key}'\ninto = 'Search settings'", "Battery Saver")).await;
     assert_eq!(rig.phone.apps().settings.search.text, "Battery Saver");
-    let echo = ref_of(&rig.screen().await, "Battery Saver, Battery");
+    let echo = ref_of(&rig.screen().await, "{key}, Battery");
     rig.step("phone_tap", json!({ "ref": echo, "intent": "Open Battery Saver" })).await;
     assert_bare(TaskId(1), "Battery Saver", &["Type", "Tap"]).await;
 

@@ -7,6 +7,7 @@ mod background;
 mod clients;
 mod commands;
 mod crashes;
+mod echoes;
 mod errands;
 mod flows;
 mod http;

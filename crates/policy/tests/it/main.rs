@@ -6,6 +6,7 @@ mod outcomes;
 mod properties;
 mod redaction;
 mod screens;
+mod secrets;
 mod sites;
 mod situations;
 mod table;

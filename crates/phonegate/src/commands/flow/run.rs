@@ -8,9 +8,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::join_all;
 use phonegate_driver::DeviceState;
-use phonegate_gateway::flows::{is_flow_name, read_flow};
+use phonegate_gateway::flows::{is_flow_name, read_flow, with_required};
 use phonegate_gateway::{Home, files};
 use phonegate_mcp::{ToolCall, ToolResult};
+use phonegate_policy::RequiredInputs;
 use phonegate_screen::quoted;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -70,14 +71,29 @@ fn load(home: &Home, options: &Run) -> Result<Vec<Loaded>> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Loaded { name, source, inputs, secrets: flow.required().map(Into::into).collect(), needs_person })
     };
-    let flows: Vec<Loaded> = options.flows.iter().map(one).collect::<Result<_>>()?;
+    let mut flows: Vec<Loaded> = options.flows.iter().map(one).collect::<Result<_>>()?;
     if let Some(name) = given.keys().find(|name| flows.iter().all(|flow| !flow.inputs.contains_key(*name))) {
         bail!("no flow here has the input {}", quoted(name));
     }
     if let Some(flow) = flows.iter().find(|flow| flow.needs_person && options.unattended) {
         bail!("{} has a `handoff` step, so it cannot run unattended", flow.name);
     }
+    share_secrets(&mut flows)?;
     Ok(flows)
+}
+
+/// One flow's screen may show another's required input, so each declares them all.
+fn share_secrets(flows: &mut [Loaded]) -> Result<()> {
+    let of_one = |flow: &Loaded| {
+        flow.inputs.clone().into_iter().filter(|(name, _)| flow.secrets.contains(name)).collect::<Vec<_>>()
+    };
+    let all: BTreeMap<String, String> = flows.iter().flat_map(of_one).collect();
+    for loaded in flows.iter_mut().filter(|loaded| loaded.secrets.len() < all.len()) {
+        loaded.source = with_required(&loaded.source, all.keys())?;
+        loaded.inputs.extend(all.clone());
+        loaded.secrets = all.keys().cloned().collect();
+    }
+    Ok(())
 }
 
 async fn devices(home: &Home, options: &Run) -> Result<Vec<String>> {
@@ -95,8 +111,6 @@ async fn devices(home: &Home, options: &Run) -> Result<Vec<String>> {
 struct Runner<'a> {
     options: &'a Run,
     device: &'a str,
-    /// One flow's screen may show another's secret.
-    flows: &'a [Loaded],
     /// Its own, so that one phone's card holds up no other phone.
     client: Client,
     interrupted: &'a CancellationToken,
@@ -152,7 +166,7 @@ impl Runner<'_> {
 
     async fn run(&self, flow: &Loaded) -> Outcome {
         let began = Instant::now();
-        let (verdict, mut result) = match self.interrupted.run_until_cancelled(self.attempt(flow)).await {
+        let (verdict, result) = match self.interrupted.run_until_cancelled(self.attempt(flow)).await {
             Some(attempted) => attempted.unwrap_or_else(|error| (Verdict::Failed, format!("{error:#}"))),
             None => (Verdict::Failed, "interrupted".into()),
         };
@@ -164,16 +178,16 @@ impl Runner<'_> {
         let outcome = if verdict == Verdict::Passed { "done" } else { "failed" };
         // A task that never began, or that the person stopped, has nothing to end.
         let _ = self.call("phone_release", json!({ "outcome": outcome })).await;
-        let secrets =
-            self.flows.iter().flat_map(|flow| flow.inputs.iter().filter(|(name, _)| flow.secrets.contains(name)));
-        for (name, value) in secrets.filter(|(_, value)| value.len() > 2) {
-            let escaped = quoted(value);
-            result = result.replace(&escaped[1..escaped.len() - 1], &format!("{{{name}}}"));
-        }
         self.outcome(flow, verdict, seconds, result)
     }
 
     fn outcome(&self, flow: &Loaded, verdict: Verdict, seconds: f64, result: String) -> Outcome {
+        // The gateway hides them only in a task whose flow it has loaded.
+        let mut required = RequiredInputs::default();
+        for name in &flow.secrets {
+            flow.inputs.get(name).into_iter().for_each(|value| required.insert(name, value));
+        }
+        let result = required.hide(&result);
         Outcome { flow: flow.name.clone(), device: self.device.into(), verdict, seconds, result }
     }
 }
@@ -187,13 +201,8 @@ async fn run_all(home: &Home, options: &Run) -> Result<Vec<Outcome>> {
         interrupt.cancel();
     });
     let on_one = async |device: &String| {
-        let runner = Runner {
-            options,
-            device,
-            flows: &flows,
-            client: Client::connect_or_start(home).await?,
-            interrupted: &interrupted,
-        };
+        let runner =
+            Runner { options, device, client: Client::connect_or_start(home).await?, interrupted: &interrupted };
         let mut outcomes = Vec::new();
         for flow in &flows {
             let outcome = runner.run(flow).await;

@@ -1,0 +1,140 @@
+//! A secret is planted, comes back in another form or place, and is then looked for everywhere.
+
+use std::fs;
+use std::path::Path;
+
+use phonegate_gateway::Home;
+use phonegate_gateway::person::Answer;
+use phonegate_history::TaskId;
+use phonegate_practice::AppId;
+use phonegate_practice::model::apps::SignIn;
+use serde_json::json;
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_lacks(place: &str, text: &str, secrets: &[&str]) {
+    let text = text.to_lowercase();
+    for secret in secrets {
+        let around =
+            |at: usize| &text[text.floor_char_boundary(at.saturating_sub(200))..text.ceil_char_boundary(at + 60)];
+        assert_eq!(text.find(&secret.to_lowercase()).map(around), None, "{secret} is in {place}");
+    }
+}
+
+#[track_caller]
+fn assert_in_no_file(folder: &Path, secrets: &[&str]) {
+    for file in files_under(folder) {
+        // SQLite's own files come and go.
+        let bytes = fs::read(&file).unwrap_or_default();
+        assert_lacks(&file.display().to_string(), &String::from_utf8_lossy(&bytes), secrets);
+    }
+}
+
+/// Whether the last step's picture is black where the field is.
+fn is_painted_over(rig: &Rig, id: &str) -> bool {
+    let shown = rig.gateway.history().unwrap().show(TaskId(1)).unwrap();
+    let name = shown.steps.last().unwrap().after.clone().expect("the last step has no picture");
+    let file = files_under(rig.home.path()).into_iter().find(|file| file.ends_with(&name)).unwrap();
+    let picture = image::open(file).unwrap().to_luma8();
+    let (at, screen) = (rig.phone.locate(id).unwrap(), rig.phone.scene().screen);
+    let y = at.y as u32 * picture.height() / screen.height() as u32;
+    (picture.width() / 8..picture.width() / 2).all(|x| picture.get_pixel(x, y).0[0] < 30)
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_required_input_that_a_field_groups_or_cuts_is_in_no_output_or_file() {
+    let computer = Installed::new().await;
+    let _serving = computer.serve(&[]).await;
+    computer.phone.open(AppId::Fields);
+    let typing = |name: &str, field: &str| {
+        format!("version = 1\ninputs.{name} = {{ required = true }}\n[[step]]\ntype = '{{{name}}}'\ninto = '{field}'\n")
+    };
+    // The last has no input of its own, and meets the fields as the others left them.
+    let later = "version = 1\n[[step]]\ntap = 'Ordinary'\n[[step]]\ntap = 'Missing'\ntimeout_ms = 0".to_owned();
+    let flows = [typing("mobile", "Phone number"), typing("word", "Four characters"), later];
+    for (name, flow) in ["a.toml", "b.toml", "c.toml"].into_iter().zip(&flows) {
+        fs::write(computer.folder.path().join(name), flow).unwrap();
+    }
+    let secrets = ["2025550143", "555-0143", "(202)", "zqxj"];
+    let run = "flow run a.toml b.toml c.toml --input mobile=2025550143 --input word=zqxjvwkp --junit flows.xml";
+    for listing in ["", " --json"] {
+        let output = computer.run(&format!("{run}{listing}").split(' ').collect::<Vec<_>>()).await;
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(said.contains("{mobile}") && said.contains("{word}") && said.contains("Missing"), "{said}");
+        assert_lacks("the output", &said, &secrets);
+    }
+    let fields = computer.phone.apps().fields;
+    assert_eq!((fields.text("phone"), fields.text("short")), (Some("(202) 555-0143"), Some("zqxj")));
+    assert!(fs::read_to_string(computer.folder.path().join("flows.xml")).unwrap().contains("{word}"));
+
+    let ada = computer.agent("ada").await;
+    computer.phone.edit(|phone| phone.field("phone").unwrap().text.clear());
+    computer.phone.edit(|phone| phone.field("short").unwrap().text.clear());
+    ada.call("phone_connect", json!({ "task": "Fill in the form" })).await;
+    let inputs = [("mobile", "2025550143", "settled"), ("word", "zqxjvwkp", "uncertain")];
+    for (flow, (name, value, status)) in flows.iter().zip(inputs) {
+        let call = json!({ "name": "given", "source": flow, "inputs": { name: value } });
+        let result = to_the_end(call, |call| Box::pin(ada.call("phone_flow", call))).await;
+        assert!(result.starts_with(status) && result.contains(&format!("reads \"{{{name}}}\"")), "{result}");
+        assert_lacks("a result", &(result + &ada.call("phone_observe", json!({})).await), &secrets);
+    }
+    ada.call("phone_release", json!({ "export": true })).await;
+    let history = computer.output(&["history", "export", "--json"]).await;
+    assert!(history.contains("Ordinary"), "the history must hold ordinary steps");
+    assert_lacks("the history", &history, &secrets);
+    computer.output(&["stop", "--quit"]).await;
+    assert_in_no_file(computer.folder.path(), &secrets);
+}
+
+#[tokio::test]
+async fn a_code_that_was_recognised_stays_out_of_the_rest_of_the_task() {
+    let (rig, code) = (Rig::working_in(AppId::Messages).await, SignIn::CODE);
+    let grouped = format!("{} {}", &code[..3], &code[3..]);
+    assert!(rig.screen().await.contains("verification code"));
+    rig.phone.edit(|phone| phone.apps.lunchbox.menu[0].name = format!("Soup {grouped}").leak());
+    let menu = rig.step("phone_launch", json!({ "app": "Lunchbox", "intent": format!("Look for {code}") })).await;
+    let mut results = rig.step("phone_tap", json!({ "ref": ref_of(&menu, "Add Soup") })).await + &menu;
+    assert_status(&rig.outcome("phone_launch", json!({ "app": code })).await, "error: not_found");
+    rig.phone.open(AppId::Fields);
+    let field = ref_of(&rig.screen().await, "Ordinary");
+    results += &rig.step("phone_type", json!({ "ref": field, "text": format!("{code} for order 771204") })).await;
+    assert!(results.contains("\"•••••• for order 771204\""), "{results}");
+    rig.step("phone_release", json!({ "summary": format!("Noted {grouped} down"), "export": true })).await;
+
+    let history = rig.gateway.history().unwrap();
+    Home::at(rig.home.path()).save_flow(&history, TaskId(1), "saved").unwrap();
+    let kept = format!("{:?}", history.show(TaskId(1)).unwrap());
+    assert!(["Look for ••••••", "Noted •••••• down", "771204"].iter().all(|text| kept.contains(text)), "{kept}");
+    assert!(is_painted_over(&rig, "ordinary") && !is_painted_over(&rig, "chat"));
+    assert_lacks("a result", &results, &[code, &grouped]);
+    assert_in_no_file(rig.home.path(), &[code, &grouped]);
+}
+
+#[tokio::test]
+async fn a_banks_text_stays_out_of_the_rest_of_the_task_and_ordinary_words_stay_in() {
+    let rig = Rig::working_in(AppId::Settings).await;
+    let id = field(&rig.call("phone_launch", json!({ "app": "Practice Bank" })).await, "approval_id");
+    rig.gateway.answer(&id, Answer::Task).unwrap();
+    let bank = rig.step("phone_launch", json!({ "app": "Practice Bank", "approval_id": id })).await;
+    assert!(bank.contains("$4219.07"), "{bank}");
+    rig.phone.edit(|phone| {
+        phone.apps.lunchbox.menu[0].name = "Soup 4,219.07";
+        phone.apps.lunchbox.menu[1].name = "Current account";
+    });
+    let menu = rig.step("phone_launch", json!({ "app": "Lunchbox" })).await;
+    for dish in ["Add Soup 4,219.07", "Add Current account"] {
+        rig.step("phone_tap", json!({ "ref": ref_of(&menu, dish) })).await;
+    }
+    assert_status(&rig.outcome("phone_launch", json!({ "app": "4,219.07" })).await, "error: not_found");
+    rig.phone.open(AppId::Fields);
+    let fields = rig.screen().await;
+    rig.step("phone_type", json!({ "ref": ref_of(&fields, "Ordinary"), "text": "Plenty left over" })).await;
+    rig.step("phone_tap", json!({ "ref": ref_of(&fields, "Chat") })).await;
+    rig.step("phone_release", json!({ "summary": "It holds 4,219.07", "export": true })).await;
+
+    let flow = Home::at(rig.home.path()).save_flow(&rig.gateway.history().unwrap(), TaskId(1), "saved").unwrap();
+    assert!(fs::read_to_string(flow.path).unwrap().contains("Add Current account"));
+    assert!(is_painted_over(&rig, "ordinary") && !is_painted_over(&rig, "chat"));
+    assert_in_no_file(rig.home.path(), &["219.07", "Plenty left"]);
+}
