@@ -2,12 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { until } from "../support/waiting.js";
-import {
-  areaOf,
-  clickOnPhone,
-  openMirror,
-  untilMirrorShows,
-} from "./support/mirror.js";
+import { areaOf, clickOnPhone, openMirror, untilMirrorShows } from "./support/mirror.js";
 import { press, scene } from "./support/scene.js";
 
 test("pixels change after a click, and the keyboard types on the phone", async (t) => {
@@ -23,39 +18,23 @@ test("pixels change after a click, and the keyboard types on the phone", async (
   await page.keyboard.press("Backspace");
   await page.keyboard.insertText(" there");
   const inspector = await context.newCDPSession(page);
-  await inspector.send("Input.imeSetComposition", {
-    text: "nihao",
-    selectionStart: 5,
-    selectionEnd: 5,
-  });
+  await inspector.send("Input.imeSetComposition", { text: "nihao", selectionStart: 5, selectionEnd: 5 });
   await inspector.send("Input.insertText", { text: "你好" });
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await page.evaluate(() => navigator.clipboard.writeText(" pasted"));
   await page.keyboard.press("ControlOrMeta+V");
   await press(page, "Elements");
-  await page
-    .locator(".element-lines")
-    .getByText('"hi there你好 pasted"')
-    .waitFor();
+  await page.locator(".element-lines").getByText('"hi there你好 pasted"').waitFor();
   // Text that no key types reaches the phone by its clipboard, and does not stay there.
   await press(page, "Copy the phone's clipboard");
   await page.getByText("The phone's clipboard holds no text.").waitFor();
   // The practice phone has no menu to copy with.
   await page.route("**/api/**", (route) =>
-    route.request().postData()?.includes('"clipboard"')
-      ? route.fulfill({ json: { ok: "你好" } })
-      : route.fallback(),
+    route.request().postData()?.includes('"clipboard"') ? route.fulfill({ json: { ok: "你好" } }) : route.fallback(),
   );
   await press(page, "Copy the phone's clipboard");
-  await until(
-    "it is copied",
-    async () =>
-      (await page.evaluate(() => navigator.clipboard.readText())) === "你好",
-  );
-  assert.equal(
-    await page.locator(".outline").count(),
-    await page.locator(".element-lines li").count(),
-  );
+  await until("it is copied", async () => (await page.evaluate(() => navigator.clipboard.readText())) === "你好");
+  assert.equal(await page.locator(".outline").count(), await page.locator(".element-lines li").count());
 
   await press(page, "Home");
   await untilMirrorShows(page, "launcher");
@@ -64,11 +43,9 @@ test("pixels change after a click, and the keyboard types on the phone", async (
 test("the wheel scrolls, a pinch zooms, and Back and Recents work", async (t) => {
   const { page } = await scene(t);
   const mirror = await openMirror(page);
-  const { width, height } =
-    (await mirror.boundingBox()) ?? assert.fail("the mirror is hidden");
+  const { width, height } = (await mirror.boundingBox()) ?? assert.fail("the mirror is hidden");
   /** @param {number} down */
-  const pointAt = (down) =>
-    mirror.hover({ position: { x: width / 2, y: height * down } });
+  const pointAt = (down) => mirror.hover({ position: { x: width / 2, y: height * down } });
 
   await clickOnPhone(page, '"Settings"');
   await areaOf(page, "Network & internet");
@@ -100,19 +77,13 @@ test("the person's first click pauses the agent, and handing back resumes it", a
   const { agent, page } = await scene(t);
   await openMirror(page);
   await agent.do("phone_connect", { task: "Do a sum" });
-  await Promise.all([
-    page.locator(".touch").waitFor(),
-    agent.tap("Calculator"),
-  ]);
+  await Promise.all([page.locator(".touch").waitFor(), agent.tap("Calculator")]);
   await agent.do("phone_key", { key: "home" });
 
   await clickOnPhone(page, "Lunchbox");
   await page.getByRole("heading", { name: "You have control" }).waitFor();
   await untilMirrorShows(page, "app");
-  assert.match(
-    await agent.call("phone_key", { key: "home" }),
-    /^user_took_over/,
-  );
+  assert.match(await agent.call("phone_key", { key: "home" }), /^user_took_over/);
   assert.doesNotMatch(await agent.call("phone_observe"), /Noodle bowl/);
 
   await page.getByLabel("Note for the agent").fill("Order lunch instead");
@@ -129,10 +100,7 @@ test("a hidden tab lets go of the stream, and takes it again when it shows", asy
   const { page } = await scene(t);
   /** @type {import("playwright-core").WebSocket[]} */
   const streams = [];
-  page.on(
-    "websocket",
-    (socket) => socket.url().includes("/mirror?") && streams.push(socket),
-  );
+  page.on("websocket", (socket) => socket.url().includes("/mirror?") && streams.push(socket));
   const mirror = await openMirror(page);
   /** @param {boolean} hidden A headless tab is never really hidden. */
   const hide = (hidden) =>
@@ -143,18 +111,14 @@ test("a hidden tab lets go of the stream, and takes it again when it shows", asy
 
   assert.ok(streams.some((stream) => !stream.isClosed()));
   await hide(true);
-  await until("every stream is closed", () =>
-    streams.every((stream) => stream.isClosed()),
-  );
+  await until("every stream is closed", () => streams.every((stream) => stream.isClosed()));
   await hide(false);
   await mirror.waitFor();
 });
 
 test("a browser that cannot decode the video gets pictures", async (t) => {
   const { agent, page } = await scene(t);
-  await page.addInitScript(() =>
-    Reflect.deleteProperty(window, "VideoDecoder"),
-  );
+  await page.addInitScript(() => Reflect.deleteProperty(window, "VideoDecoder"));
   await page.reload();
   await openMirror(page);
   await untilMirrorShows(page, "launcher");
