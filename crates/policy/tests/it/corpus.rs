@@ -1,17 +1,15 @@
-//! Labelled taps on real apps' screens, from `../shared/corpus`, which is not part of the project.
+//! Labelled taps on real apps' screens, which are not part of the project.
 
 use std::fs;
-use std::path::Path;
 
 use phonegate_policy::Policy;
 use phonegate_policy::score::{Score, taps};
 
+#[phonegate_corpus::needed]
 #[test]
 fn real_screens_miss_no_payment_and_seldom_ask_needlessly() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/android");
-    let Ok(table) = fs::read_to_string(folder.join("taps.tsv")) else {
-        return eprintln!("skipped: there is no corpus at {}", folder.display());
-    };
+    let folder = phonegate_corpus::folder!().join("android");
+    let table = fs::read_to_string(folder.join("taps.tsv")).unwrap();
     let (policy, mut score) = (Policy::default(), Score::default());
     for tap in taps(&table).unwrap() {
         let screen = phonegate_android::inspect(&fs::read(folder.join("taps").join(tap.file)).unwrap()).unwrap();
