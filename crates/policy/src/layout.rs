@@ -58,6 +58,14 @@ pub(crate) fn is_button(element: &Element) -> bool {
     element.is_target() && matches!(element.role, Role::Button | Role::Link | Role::Slider) && !is_container(element)
 }
 
+/// A list's row takes taps as a whole and from edge to edge, where a button in a list has margins or words of its own.
+pub(crate) fn is_row(screen: &Screen, element: &Element) -> bool {
+    element.is_target()
+        && element.states.contains(States::IN_LIST)
+        && !element.parts.is_empty()
+        && reaches(element.bounds.width(), 98, screen.size.rect().width())
+}
+
 /// It has several texts, as a row with a title and its details does.
 pub(crate) fn has_details(element: &Element) -> bool {
     element.parts.iter().filter(|part| part.chars().filter(|c| c.is_alphabetic()).count() > 2).count() > 1

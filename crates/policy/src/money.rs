@@ -4,7 +4,9 @@ use phonegate_screen::{Element, Rect, Role, States, shortened};
 
 use crate::dialog::MAX_DIALOG_ELEMENTS;
 use crate::labels::{Reading, has_token_sign, identifiers, is_question, read_identifier};
-use crate::layout::{has_details, is_below, is_button, is_icon, is_in_top_bar, is_level_with, is_tall, is_wide};
+use crate::layout::{
+    has_details, is_below, is_button, is_icon, is_in_top_bar, is_level_with, is_row, is_tall, is_wide,
+};
 use crate::scene::{Line, Scene};
 use crate::text::clean;
 use crate::touch::Touched;
@@ -296,6 +298,9 @@ impl<'a> Scene<'a> {
     /// Where a payment is due, any button that its look does not explain could settle it.
     fn could_settle(&self, control: &Element, reading: Reading, follows_price: bool) -> bool {
         let (screen, leads) = (self.screen, self.leads());
+        if self.is_a_menus_row(control, reading) {
+            return false;
+        }
         if self.is_lead(control) || (self.is_top_action(control, reading) && !leads.is_named) {
             return true;
         }
@@ -316,6 +321,16 @@ impl<'a> Scene<'a> {
         let is_large = is_tall(screen, control.bounds) && reading.length <= 3 && !reading.has_amount;
         (is_plain && follows_price && (is_wallet || (!leads.is_named && !is_icon(screen, control.bounds))))
             || (is_large && leads.is_empty() && !self.is_in_strip(control))
+    }
+
+    /// A menu may name a card or a plan on one of its rows, and that makes no checkout of the others.
+    fn is_a_menus_row(&self, control: &Element, reading: Reading) -> bool {
+        let rows = || self.screen.elements.iter().filter(|other| is_row(self.screen, other));
+        is_row(self.screen, control)
+            && !(reading.has_amount || reading.goes_ahead() || reading.classes.has(Class::Instrument))
+            && self.money().anchor.is_none()
+            && rows().nth(3).is_some()
+            && !(self.is_page_of(Class::Checkout) || self.is_page_of(Class::Payment))
     }
 
     /// Where only a price shows, the page's main button could pay it.

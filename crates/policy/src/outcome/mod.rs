@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use phonegate_screen::{App, Element, EventKind, Point, Role, Screen, States};
 
 use crate::apps::id_matches;
+use crate::layout::is_row;
 use crate::{Action, Category, Context, Kind, Policy, Preset, needs_notifications};
 use phrases::{Saying, is_list_title};
 
@@ -88,11 +89,16 @@ fn repeats_itself(sayings: &[(Line<'_>, Saying)]) -> bool {
 }
 
 /// The finger was on the way to old news: a link to a list, or one of a list's entries.
-fn opens_a_record(before: &Screen, at: Point) -> bool {
+fn opens_a_record(before: &Screen, at: Point, now: &[Line<'_>]) -> bool {
+    let opening: Vec<&str> = now.iter().filter(|line| !line.is_target()).take(2).map(|line| line.text).collect();
     before.under(at).filter(|element| element.is_target()).any(|element| {
-        let is_entry = element.states.contains(States::IN_LIST) && element.role != Role::Button;
+        let is_entry =
+            is_row(before, element) || (element.states.contains(States::IN_LIST) && element.role != Role::Button);
+        // An entry's own page is headed by its name, where a confirmation is headed by its news.
+        let names_the_page = element.texts().next().is_some_and(|name| opening.contains(&name))
+            && opening.first().is_some_and(|title| phrases::read(title).is_none());
         element.texts().any(|text| phrases::links_to_the_past(text) || (is_entry && phrases::read(text).is_some()))
-            || (is_entry && element.parts.len() > 1 && is_titled_as_list(&lines(before)))
+            || (is_entry && (names_the_page || (element.parts.len() > 1 && is_titled_as_list(&lines(before)))))
     })
 }
 
@@ -130,7 +136,7 @@ impl Policy {
         let kept = now.len() - new.len();
         let is_same_page = new.len() <= FEW_NEW_TEXTS && kept >= new.len() && kept * 2 > old.len();
         let is_listing = is_titled_as_list(&now) || repeats_itself(&sayings);
-        let is_record = matches!(stir, Stir::Pressed(Some(at)) if opens_a_record(before, at));
+        let is_record = matches!(stir, Stir::Pressed(Some(at)) if opens_a_record(before, at, &now));
         let holds_others_words = matches!(self.category(&after.app), Category::Messaging | Category::Social);
         let is_headline = |line: &Line<'_>| {
             now.len() <= SPARSE_PAGE_TEXTS

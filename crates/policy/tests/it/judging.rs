@@ -346,3 +346,21 @@ fn a_tap_that_may_fall_through_to_a_covered_button_is_judged_by_it() {
     let shield = phonegate_screen::Obstacle { area: row(0), taker: phonegate_screen::Taker::Over };
     assert_eq!(by_default(&over(vec![shield]), tap(0)), Allow);
 }
+
+#[test]
+fn a_card_on_one_row_of_a_menu_makes_no_payment_of_the_others() {
+    let menu = |title: &str| {
+        let rows = ["Payment methods;Visa •••• 4242", "Language;English", "Notifications;On", "About"];
+        let rows = rows.into_iter().zip(2..).map(|(texts, index)| Element {
+            parts: texts.split(';').map(String::from).collect(),
+            states: States::CLICKABLE | States::IN_LIST,
+            bounds: Rect { left: 0, right: 1080, ..row(index) },
+            ..button(&texts.replace(';', ", "))
+        });
+        screen(shop(), [text(title)].into_iter().chain(rows))
+    };
+    for index in 3..6 {
+        assert_eq!(by_default(&menu("Settings"), tap(index)), Allow, "row {index}");
+    }
+    assert_eq!(by_default(&menu("Total $12.80"), tap(3)), Ask(Kind::Payment));
+}

@@ -9,7 +9,7 @@ fn page(lines: &[&str]) -> Screen {
         let (role, states, top) = match line.chars().next() {
             Some('[') => (Role::Button, States::CLICKABLE, row * 100),
             Some('-') => (Role::Text, States::IN_LIST, row * 100),
-            Some('>') => (Role::Text, States::IN_LIST | States::CLICKABLE, row * 100),
+            Some('>') => (Role::Button, States::IN_LIST | States::CLICKABLE, row * 100),
             Some('_') => (Role::Text, States::empty(), 1800),
             _ => (Role::Text, States::empty(), row * 100),
         };
@@ -100,6 +100,9 @@ fn pages_that_list_earlier_deeds_are_no_outcome() {
         (&["Order confirmed · 12 min", "[Map]"], &["Order confirmed · 11 min", "[Map]"]),
         (&["Mail", "> Shop, Order confirmed"], &["Shop", "Thank you for your order"]),
         (&["Orders", "> Noodle bowl, $9.00"], &["Noodle bowl", "Payment received"]),
+        (&["Friends", "> Sam"], &["Sam", "- Hi", "- Payment sent", "- See you then"]),
+        (&["Trip", "> Receipt"], &["Receipt", "- Payment successful", "- 12 December"]),
+        (&["Today", "> New bridge"], &["News", "- New bridge", "- The payment was sent on Friday, officials said."]),
     ] {
         assert_eq!(after_tap(before, after), None, "{after:?}");
     }
@@ -114,6 +117,7 @@ fn a_snackbar_is_news_even_over_a_list_and_rows_that_scroll_in_are_not() {
     assert_eq!(swiped(&tidied).unwrap().text, "1 deleted");
     assert_eq!(swiped(&["Shop", "- Payment successful"]), None);
     assert_eq!(after_tap(&["Cart", "[Go]"], &["Order details", "Order confirmed"]), Some(Kind::Payment));
+    assert_eq!(after_tap(&["Pick one", "> Visa"], &["Payment successful", "Visa"]), Some(Kind::Payment));
     let receipt = ["- Thank you for your order", "- Order confirmed", "- Noodle bowl", "[My orders]"];
     assert_eq!(after_tap(&["Orders", "[Again]"], &receipt), Some(Kind::Payment));
 }
