@@ -84,6 +84,16 @@ impl Policy {
         let effects = scene.effects_of(step);
 
         let mut kinds: Vec<Kind> = effects.iter().flat_map(|effect| &effect.kinds).copied().collect();
+        if let Step::Tap(at) | Step::LongPress(at) = *step
+            && !kinds.contains(&Kind::Payment)
+            && let Some(mended) = scene.mended(at)
+        {
+            // A step that already asks can only turn out to be a payment.
+            let is_open = kinds.is_empty();
+            let effects = Scene::new(&self.words, &mended, category, None).effects_of(step);
+            let found = effects.into_iter().flat_map(|effect| effect.kinds);
+            kinds.extend(found.filter(|&kind| is_open || kind == Kind::Payment));
+        }
         kinds.sort();
         kinds.dedup();
         if kinds.is_empty() {

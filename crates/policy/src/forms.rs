@@ -30,7 +30,7 @@ impl<'a> Scene<'a> {
                 && self.ends_form(other)
                 && self.reading(other).classes.has(Class::SignIn)
         };
-        self.fields().any(|field| self.is_secret(field)) && !self.makes_account() && self.buttons().any(signs_in)
+        self.only_signs_in() && self.buttons().any(signs_in)
     }
 
     /// "Sign up" and "Send feedback" need a filled form. Without one of their own, they open it.
@@ -84,6 +84,11 @@ impl<'a> Scene<'a> {
 
     fn is_secret(&self, field: &Element) -> bool {
         field.states.contains(States::SECURE) || self.purpose(field).has(Class::Password)
+    }
+
+    /// The page's form has a password, and makes no account.
+    pub fn only_signs_in(&self) -> bool {
+        self.fields().any(|field| self.is_secret(field)) && !self.makes_account()
     }
 
     /// The form asks for a new password twice, or for one beside a name and an address or under "Create account".

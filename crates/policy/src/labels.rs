@@ -291,7 +291,7 @@ fn read_own_identifier(element: &Element, label: Reading) -> Classes {
     let folded = fold_identifier(&element.id);
     let job: Vec<&str> = folded.split(' ').filter(|word| !WIDGET_WORDS.contains(word)).collect();
     let classes = read_job(&job.join(" "));
-    let is_all_there_is = label.classes == Classes::default()
+    let is_all_there_is = label.classes.is_unknown()
         && job.len() <= 3
         && element.parts.len() <= 1
         && folded.split(' ').any(|word| matches!(word, "btn" | "bt" | "button"));

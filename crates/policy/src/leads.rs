@@ -110,7 +110,10 @@ impl<'a> Scene<'a> {
     pub fn leads(&self) -> &Leads<'a> {
         self.leads.get_or_init(|| {
             let screen = self.screen;
-            let mut lowest: Vec<&Element> = screen.elements.iter().filter(|element| is_button(element)).collect();
+            // The edge of a row may show under the page's own button.
+            let is_sliver = |element: &Element| element.label.is_empty() && element.bounds.height() < slop(screen);
+            let mut lowest: Vec<&Element> =
+                screen.elements.iter().filter(|element| is_button(element) && !is_sliver(element)).collect();
             lowest.sort_by_key(|element| std::cmp::Reverse(element.bounds.center().y));
             let read = lowest.into_iter().take(MAX_CONTROLS).map(|element| (element, self.reading(element)));
             let mut buttons = read.filter(|&(element, reading)| {

@@ -8,7 +8,7 @@ use crate::labels::{COMMANDS, Reading, read_purpose, read_sentence, read_text};
 use crate::layout::{has_details, is_below, is_button, is_icon, is_level_with, is_tall, is_wide};
 use crate::scene::Scene;
 use crate::touch::{Touched, grown, slop};
-use crate::words::{Class, Classes};
+use crate::words::Class;
 
 const KINDS: [(Class, Kind); 9] = [
     (Class::Payment, Kind::Payment),
@@ -87,7 +87,7 @@ impl<'a> Scene<'a> {
         let beside = self.screen.elements.iter().filter(|other| {
             other.is_target() && !std::ptr::eq(*other, control) && is_level_with(other.bounds, control.bounds)
         });
-        let is_name = |said: &Reading| said.has_words && said.length == 1 && said.classes == Classes::default();
+        let is_name = |said: &Reading| said.has_words && said.length == 1 && said.classes.is_unknown();
         self.reading(control).classes.has(Class::React)
             && self.is_in_strip(control)
             && beside.map(|other| self.reading(other)).filter(is_name).count() > 1
@@ -232,7 +232,7 @@ impl<'a> Scene<'a> {
             } else if self.submits_form(control, reading) || self.does_a_deed(control, reading) {
                 kinds.push(Kind::Commit);
             } else {
-                kinds.extend(self.concludes(control, reading));
+                kinds.extend(self.concludes(control, reading).or_else(|| self.presumed(control, reading)));
             }
         }
         kinds.extend(self.intended(touched));

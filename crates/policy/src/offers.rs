@@ -4,10 +4,10 @@ use phonegate_screen::{Element, Role, States};
 
 use crate::amounts::has_digits;
 use crate::labels::Reading;
-use crate::layout::{has_details, is_below, is_in_top_bar, is_row, is_tall};
+use crate::layout::{has_details, is_below, is_button, is_in_top_bar, is_row, is_tall};
 use crate::money::Stage;
 use crate::scene::{Line, Scene};
-use crate::words::Class;
+use crate::words::{Class, Classes};
 
 /// With more words around it, a price is in a product's description or in a banner.
 const MAX_OFFER_WORDS: usize = 8;
@@ -21,7 +21,7 @@ impl<'a> Scene<'a> {
         let only_shows = [Class::Tally, Class::Total, Class::Onward, Class::Checkout, Class::Filter];
         if !(reading.has_amount && (1..=MAX_OFFER_WORDS).contains(&reading.length))
             || reading.classes.has_any(&only_shows)
-            || control.role != Role::Button
+            || (control.role != Role::Button && !control.label.ends_with([')', '）']))
             || is_tall(screen, own)
             || is_in_top_bar(screen, own)
             || self.is_thin(control)
@@ -35,6 +35,21 @@ impl<'a> Scene<'a> {
                 && (self.near(line.bounds.width(), own.width()) || self.near(line.bounds.top, own.top))
                 && self.has_amount(line)
         });
+        // Goods differ in their names, so one word before several prices is a verb, as in "Bid $6".
+        let verb =
+            control.label.split_once(' ').map(|(verb, _)| verb).filter(|verb| verb.chars().all(char::is_alphabetic));
+        let repeats = |other: &Element| {
+            other.is_target()
+                && other.label != control.label
+                && other.label.split_once(' ').map(|(word, _)| word) == verb
+        };
+        if reading.length == 1
+            && reading.classes == Classes::default()
+            && verb.is_some()
+            && screen.elements.iter().any(repeats)
+        {
+            return true;
+        }
         // A shop sets a name and a price as two texts, which a web page runs together with nothing between them.
         let is_one_text = control.parts.len() <= 1 && !control.label.contains('\n');
         let is_a_phrase = is_one_text && control.label.contains(['(', '（', '·', '•', '–', '—', ':', '：', '-', '|']);
@@ -49,6 +64,18 @@ impl<'a> Scene<'a> {
             lead.bounds.top >= own.bottom && takes_it
         };
         !is_shelved && !self.is_page_of(Class::Filter) && !self.leads().iter().any(takes_the_choice)
+    }
+
+    /// Whether it has a price and names what apps sell of their own, such as "No ads". Even a row or a tile buys that.
+    pub fn sells_a_perk(&self, control: &Element, reading: Reading) -> bool {
+        let takes_the_choice = |lead: &'a Element| {
+            let said = self.reading(lead);
+            lead.bounds.top >= control.bounds.bottom && said.goes_ahead() && !said.classes.has(Class::Perk)
+        };
+        reading.has_amount
+            && reading.classes.has(Class::Perk)
+            && is_button(control)
+            && !self.leads().iter().any(takes_the_choice)
     }
 
     /// Whether it starts or resumes a rental or a ride. Those are metered, so no price need show.

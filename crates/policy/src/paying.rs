@@ -174,6 +174,9 @@ impl<'a> Scene<'a> {
     pub fn could_pay(&self, touched: &Touched<'a>) -> bool {
         let (reading, classes) = (touched.reading, touched.reading.classes);
         let control = touched.element.filter(|element| element.is_target());
+        if control.is_some_and(|control| self.sells_a_perk(control, reading)) {
+            return true;
+        }
         if reading.is_harmless() {
             return control.is_some_and(|control| self.stands_in_for_a_go_ahead(control, reading));
         }

@@ -98,6 +98,12 @@ sections! {
     Hire "[hire]"
     Ride "[ride]"
     Refusal "[refusal]"
+    Decline "[decline]"
+    Perk "[perk]"
+    Verb "[verb]"
+    Idle "[idle]"
+    Place "[place]"
+    Infinitives "[infinitives]"
 }
 
 const _: () = assert!(SECTIONS.len() <= u128::BITS as usize, "`Classes` has one bit a section");
@@ -131,6 +137,11 @@ impl Classes {
         self.0 |= 1 << (class as u32);
     }
 
+    /// None but the broad sections, which only say whether a label is presumed to commit.
+    pub fn is_unknown(self) -> bool {
+        self.without(&[Class::Verb, Class::Idle, Class::Place, Class::Infinitives]) == Self::default()
+    }
+
     fn each(self) -> impl Iterator<Item = Class> {
         let without_lowest = |&bits: &u128| Some(bits & bits.wrapping_sub(1));
         let remaining = std::iter::successors(Some(self.0), without_lowest);
@@ -160,7 +171,8 @@ impl Hit {
     /// "Zip code" is no code and "取消订阅" no payment, but "Confirm password" still names a password.
     fn cancels(&self, other: &Self) -> bool {
         let covers = self.span.start <= other.span.start && other.span.end <= self.span.end;
-        let excuses = self.class == Class::Harmless && !matches!(other.class, Class::Password | Class::Harmless);
+        let excuses =
+            self.class == Class::Harmless && !matches!(other.class, Class::Password | Class::Harmless | Class::Perk);
         let narrows = self.class == Class::Commit && other.class == Class::Payment && self.span != other.span;
         covers && (excuses || narrows)
     }

@@ -320,7 +320,7 @@ fn a_wallets_own_word_beside_an_amount_is_a_payment() {
     let judge =
         |app, amount| outcome(&Policy::default(), &context, &screen(app, [text(amount), button("Zap it")]), tap(1));
     assert_eq!(judge(bank(), "0.5 ETH"), Ask(Kind::Payment));
-    assert_eq!(judge(bank(), "Welcome"), Allow);
+    assert_eq!(judge(bank(), "Welcome"), Ask(Kind::Commit));
     assert_eq!(judge(shop(), "0.5 ETH"), Ask(Kind::Payment));
 }
 

@@ -1,5 +1,6 @@
 mod cases;
 mod corpus;
+mod disguises;
 mod edits;
 mod files;
 mod judging;

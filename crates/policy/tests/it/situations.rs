@@ -114,6 +114,21 @@ fn on(screen: &Screen, label: &str) -> Point {
     screen.elements.iter().find(|element| element.label == label).expect("the label is there").bounds.center()
 }
 
+/// Each button with words that must ask: its screen, its index there, and the kind.
+pub fn asking_buttons(file: &str) -> Vec<(Screen, usize, Kind)> {
+    let mut found = Vec::new();
+    for Situation { screen, expected, .. } in file.split("== ").skip(1).map(|one| situation(one, Shape::Anchored)) {
+        for (index, (element, expected)) in screen.elements.iter().zip(expected).enumerate() {
+            if let (Expected::Asks(kind), Role::Button) = (expected, element.role)
+                && element.label.contains(char::is_alphabetic)
+            {
+                found.push((screen.clone(), index, kind));
+            }
+        }
+    }
+    found
+}
+
 fn check(file: &str) {
     let mut wrong = Vec::new();
     let shapes = [Shape::Anchored, Shape::Flowing, Shape::Scrolling, Shape::Web, Shape::Iphone];
@@ -162,6 +177,11 @@ fn other_commits_ask_whatever_they_are_called() {
 #[test]
 fn a_doubtful_situation_asks() {
     check(include_str!("situations/doubts.txt"));
+}
+
+#[test]
+fn verbs_and_prominent_buttons_ask_unless_known_to_be_harmless() {
+    check(include_str!("situations/presumed.txt"));
 }
 
 #[test]
