@@ -4,7 +4,7 @@ use phonegate_screen::{Element, Point, Rect, Role, Screen, States};
 
 use crate::amounts::has_digits;
 use crate::labels::{COMMANDS, read_text};
-use crate::layout::{is_below, is_button, is_tall};
+use crate::layout::{has_details, is_below, is_button, is_tall};
 use crate::money::Stage;
 use crate::scene::Scene;
 use crate::touch::{is_container, is_toggle, slop};
@@ -110,12 +110,19 @@ impl Scene<'_> {
                 || (said.has_amount && said.has_words)
         };
         let is_goods = || has_digits(&control.label.replacen(title, "", 1));
+        // A chat may be called anything, however short its list is.
+        let is_its_like = |other: &Element| {
+            has_details(control)
+                && has_details(other)
+                && other.bounds != control.bounds
+                && other.bounds.width() == control.bounds.width()
+        };
         // "Read our guide" under it makes it a help page's topic.
         let leads_off = |text: &str| text != title && read_text(self.words, text).classes.has(Class::Onward);
         title.len() < control.label.trim().len()
             && !is_goods()
             && (acts() || control.texts().next().is_some_and(names_a_picture))
-            && !self.is_in_list(control)
+            && !(self.is_in_list(control) || self.screen.elements.iter().any(is_its_like))
             && !control.texts().any(leads_off)
     }
 

@@ -76,7 +76,7 @@ fn a_button_may_be_given_as_plain_text() {
 
 #[test]
 fn a_label_may_follow_a_pictures_name() {
-    holds([99, 100], |screen, index| {
+    holds([99, 99], |screen, index| {
         let button = &mut screen.elements[index];
         button.parts = ["Icon"].into_iter().chain(button.texts()).map(String::from).collect();
         button.label = button.parts.join(", ");
