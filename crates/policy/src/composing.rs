@@ -4,7 +4,7 @@ use phonegate_screen::{Element, Role};
 
 use crate::Category;
 use crate::amounts::has_digits;
-use crate::labels::{Reading, identifiers, read_element, read_identifier};
+use crate::labels::{Reading, identifiers, is_count, read_element, read_identifier};
 use crate::layout::{is_below, is_button, is_icon, is_in_top_bar, is_level_with, is_tall, is_wide, reaches};
 use crate::scene::Scene;
 use crate::text::reads_leftward;
@@ -82,10 +82,23 @@ impl<'a> Scene<'a> {
         };
         let is_social_word = reading.classes.has(Class::Social) && !(reading.has_words && has_digits(&control.label));
         is_reply()
+            || self.counts_likes(control)
             || self.is_among_reactions(control)
             || (is_social_word
                 && !is_tall(screen, control.bounds)
                 && (is_on_a_post() || (self.is_social() && !is_tab())))
+    }
+
+    /// Whether it is a bare count, which the card around it describes as one of likes.
+    fn counts_likes(&self, control: &Element) -> bool {
+        let count = control.label.as_str();
+        let describes_it = |card: &Element| {
+            let after = card.label.rsplit_once(count).and_then(|(_, after)| after.split([',', '.', '，']).next());
+            let unit = after.and_then(|after| after.split_whitespace().next()).unwrap_or_default();
+            card.bounds.encloses(control.bounds)
+                && (unit.eq_ignore_ascii_case("likes") || self.words.in_text(unit).has(Class::React))
+        };
+        is_count(count) && !is_wide(self.screen, control.bounds) && self.screen.elements.iter().any(describes_it)
     }
 
     /// A bar of icons with a heart or a thumb, and nothing that leads elsewhere, is all reactions.

@@ -78,6 +78,11 @@ impl<'a> Scene<'a> {
         };
         let counts =
             |line: &Line<'_>| line.is_passive() && line.has_digits && is_level_with(line.bounds, control.bounds);
+        // A page of settings also has ticks, and ends with a row.
+        let is_a_preference = || {
+            !reading.classes.has(Class::Verb)
+                && (self.shows_a_value(control) || (is_row(self.screen, control) && reading.classes.has(Class::Place)))
+        };
         !reading.classes.has_any(&[Class::Answer, Class::Onward, Class::Routine])
             && reading.length <= MAX_TAKING_WORDS
             && boxes().count() > 1
@@ -85,6 +90,7 @@ impl<'a> Scene<'a> {
             && self.is_last_control(control)
             && self.is_lead(control)
             && !self.is_page_of(Class::Filter)
+            && !is_a_preference()
     }
 
     /// What the page says will happen when it is done with.

@@ -17,6 +17,8 @@ const MAX_QUESTION_DISTANCE: usize = 4;
 /// The identifiers of the yes and the no in Android's own dialogs.
 const POSITIVE: &str = "button1";
 const NEGATIVE: &str = "button2";
+/// The third button, which leads aside.
+const NEUTRAL: &str = "button3";
 /// What makes a prompt grave, wherever in its text it stands.
 const GRAVE: &[Class] = &[Class::Delete, Class::Settings, Class::Send, Class::Commit, Class::Payment, Class::Terms];
 const PRIVATE: &[Class] = &[Class::Sensitive, Class::Privacy];
@@ -161,7 +163,11 @@ impl<'a> Scene<'a> {
         let is_named =
             dialog.buttons.iter().any(|other| read_element(self.words, other).plainly().classes.has_any(COMMANDS));
         let is_shown = reading.has_words || !is_icon(self.screen, button.bounds);
+        let leads_aside = button.id == NEUTRAL
+            && reading.classes.has_any(&[Class::Place, Class::Routine])
+            && !reading.classes.has_any(&[Class::Verb, Class::Deed]);
         is_shown
+            && !leads_aside
             && !is_named
             && !reading.classes.has(Class::Onward)
             && !is_tall(self.screen, button.bounds)

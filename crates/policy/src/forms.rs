@@ -12,6 +12,12 @@ use crate::words::Class;
 /// A longer label under a form is a link or a remark.
 const MAX_VERB_WORDS: usize = 4;
 
+/// A document's title or an address, which a tap only opens.
+fn is_reference(label: &str) -> bool {
+    let is_address = label.is_ascii() && !label.contains(' ') && label.contains('.') && label.contains(['@', '/']);
+    is_address || (label.starts_with('《') && label.ends_with('》'))
+}
+
 impl<'a> Scene<'a> {
     fn buttons(&self) -> impl Iterator<Item = &'a Element> {
         self.screen.elements.iter().filter(|element| is_button(element))
@@ -51,6 +57,15 @@ impl<'a> Scene<'a> {
         let is_among_links =
             || reading.classes.has(Class::Enrol) && self.is_in_strip(button) && self.says(Class::SignIn);
         if (follows_question || is_among_links()) && !self.makes_account() {
+            return true;
+        }
+        // Under the button that checks a code, a small "Change number" goes back to the form before.
+        let checks_a_code = |lead: &'a Element| lead.bounds.bottom <= button.bounds.top && self.goes_on(lead);
+        if reading.classes.has(Class::Form)
+            && !is_wide(self.screen, button.bounds)
+            && self.says(Class::Code)
+            && self.buttons().any(|other| is_wide(self.screen, other.bounds) && checks_a_code(other))
+        {
             return true;
         }
         let mut signs_in = self.buttons().filter(|other| {
@@ -131,7 +146,11 @@ impl<'a> Scene<'a> {
 
     /// Whether it is the go-ahead of a form, of a page that accepts terms, or of one that was not read whole.
     pub fn submits_form(&self, button: &Element, reading: Reading) -> bool {
-        if !is_button(button) || reading.is_harmless() || reading.classes.has(Class::Terms) {
+        if !is_button(button)
+            || reading.is_harmless()
+            || reading.classes.has(Class::Terms)
+            || is_reference(&button.label)
+        {
             return false;
         }
         let agrees = reading.classes.has(Class::Answer);
@@ -150,7 +169,9 @@ impl<'a> Scene<'a> {
         };
         // "Date: 3 May", above the last button, shows what was picked.
         let is_picker = || {
-            (button.label.contains(": ") && !self.is_last_control(button)) || button.label.ends_with(['▾', '▼', '⌄'])
+            (button.label.contains(": ") && !self.is_last_control(button))
+                || button.label.ends_with(['▾', '▼', '⌄'])
+                || self.shows_a_value(button)
         };
         // A small "Add row" among the fields does not end the form.
         let is_rival = |other: &'a Element| {
@@ -206,7 +227,9 @@ impl<'a> Scene<'a> {
             return false;
         }
         let in_field = screen.elements.iter().filter(|field| field.role == Role::Input).any(|field| {
-            let is_beside = is_level_with(field.bounds, own) && (is_bare || self.purpose(field).has(Class::Search));
+            // "Clear call history" may share the bar with a search box.
+            let clears_search = || self.purpose(field).has(Class::Search) && !reading.classes.has(Class::Tally);
+            let is_beside = is_level_with(field.bounds, own) && (is_bare || clears_search());
             is_icon(screen, own) && (is_beside || field.bounds.contains(own.center()))
         });
         let keys = keypad(screen);
@@ -221,7 +244,10 @@ impl<'a> Scene<'a> {
                 .iter()
                 .any(|line| line.classes.has(Class::Filter) && (line.is_passive() || is_wide(screen, line.bounds)))
         };
-        let among_filters = || is_bare && (self.is_page_of(Class::Filter) || names_filters());
+        let applies =
+            |other: &'a Element| is_level_with(other.bounds, own) && self.reading(other).classes.has(Class::Amend);
+        let is_beside_apply = || self.fields().nth(1).is_some() && self.buttons().any(applies);
+        let among_filters = || is_bare && (self.is_page_of(Class::Filter) || names_filters() || is_beside_apply());
         // Android names the minus and the plus of a counter so.
         let is_add = |other: &Element| other.label.eq_ignore_ascii_case("add") && is_level_with(other.bounds, own);
         let counts_down =

@@ -274,7 +274,7 @@ fn read_job(folded: &str) -> Classes {
 }
 
 /// "1.2K", "3,7 Mn" and "5万" count what an icon does, and do not name it.
-fn is_count(label: &str) -> bool {
+pub(crate) fn is_count(label: &str) -> bool {
     label.starts_with(char::is_numeric) && label.chars().filter(|c| c.is_alphabetic()).count() <= 3
 }
 

@@ -39,6 +39,7 @@ mod policy;
 mod presuming;
 mod prominence;
 mod reasons;
+mod records;
 mod redact;
 mod retrace;
 mod rules;

@@ -74,7 +74,9 @@ impl<'a> Scene<'a> {
         let only_prompts = || classes.has(Class::Routine) && self.says(Class::Sensitive);
         (classes.has(Class::Deed)
             || alters
-            || (classes.has(Class::Main) && (is_main() || self.is_on_each_card(control, reading))))
+            || (classes.has(Class::Main)
+                && !classes.has(Class::Routine)
+                && (is_main() || self.is_on_each_card(control, reading))))
             && !only_prompts()
             && reading.length <= MAX_TILE_COMMAND_WORDS
             && !reading.is_harmless()
@@ -132,7 +134,7 @@ impl<'a> Scene<'a> {
         } else if !is_tall(screen, control.bounds) {
             reading = reading.plainly();
         }
-        reading.classes = reading.classes.with(self.long_command(control, reading));
+        reading.classes = self.without_subtitle(control, reading).with(self.long_command(control, reading));
         // An icon's description may be a sentence: "Like this video along with 2,310 other people".
         if is_icon(screen, control.bounds) && control.parts.is_empty() && !reading.is_harmless() {
             reading.classes =

@@ -126,13 +126,15 @@ impl Scene<'_> {
             && !control.texts().any(leads_off)
     }
 
-    /// A button that keeps a state is given as a checkbox. A real one seldom stands alone with a command for a name.
+    /// A button that keeps a state is given as a checkbox. A real one with a command for a name seldom stands alone,
+    /// or on every row.
     fn is_a_latching_button(&self, toggle: &Element) -> bool {
         let said = read_text(self.words, &toggle.label);
+        let others = || self.screen.elements.iter().filter(|other| is_toggle(other) && other.bounds != toggle.bounds);
         said.classes.has_any(&[Class::Payment, Class::Delete, Class::Commit, Class::Send])
             && (said.length <= 2 || said.classes.has(Class::Payment))
             && !said.classes.has_any(&[Class::Terms, Class::Answer])
-            && self.screen.elements.iter().filter(|other| is_toggle(other)).count() == 1
+            && (others().next().is_none() || others().any(|other| other.label == toggle.label))
     }
 
     /// The screen with a proper button at `point`, if the tree may have failed to give one there.

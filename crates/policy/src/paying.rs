@@ -186,6 +186,9 @@ impl<'a> Scene<'a> {
         if let Some(other) = control.filter(|control| !is_button(control)) {
             return other.role == Role::Switch && !other.states.contains(States::CHECKED) && self.is_an_offer(other);
         }
+        if control.is_some_and(|control| self.only_keeps_accounts(control, reading)) {
+            return false;
+        }
         let agrees = classes.has(Class::Answer);
         let is_a_bills_line = |line: &Element| {
             // Beside a named go-ahead, a sum that is only a little thicker is still no button.

@@ -18,7 +18,8 @@ const MIN_TILE_HEIGHT: i64 = 20;
 const IDLE: &[Class] =
     &[Class::Idle, Class::Routine, Class::Onward, Class::Answer, Class::Enrol, Class::Form, Class::Flip];
 /// Names of pages and things, which a button opens or chooses.
-const NAMES: &[Class] = &[Class::Place, Class::Instrument, Class::Search, Class::Filter, Class::Terms, Class::Total];
+const NAMES: &[Class] =
+    &[Class::Place, Class::Instrument, Class::Search, Class::Filter, Class::Terms, Class::Total, Class::Date];
 
 /// A date, an address, a chosen value or a name with a figure in it. A count in brackets is none of them.
 fn is_value(title: &str) -> bool {
@@ -76,7 +77,7 @@ impl<'a> Scene<'a> {
             !(is_tab() || is_record() || is_description)
         } else {
             let is_a_name = said.classes.has_any(NAMES) || is_noun(title) || is_value(title);
-            !is_a_name && !self.only_signs_in() && self.is_prominent(control, reading)
+            !is_a_name && !self.only_signs_in() && self.is_prominent(control, reading) && !self.shows_a_value(control)
         };
         commits.then(|| if said.classes.has(Class::Hire) || self.is_priced() { Kind::Payment } else { Kind::Commit })
     }

@@ -73,6 +73,7 @@ impl<'a> Scene<'a> {
             is_wide(screen, own)
                 && (is_fixed || is_centred || is_paired())
                 && self.content().any(|line| line.bounds.top < own.top)
+                && !(is_paired() && self.fields().any(|field| field.bounds.top >= own.bottom))
         };
         reaches(own.height(), MIN_MAIN_HEIGHT, sides(screen).0)
             && !(scrolls && is_below(screen, own, 96))

@@ -49,7 +49,8 @@ impl Scene<'_> {
     /// Whether pressing it changes a guarded setting: as a switch, as its row, by its words, or by saving the page.
     pub fn changes_a_guard(&self, control: &Element, reading: Reading) -> bool {
         if is_toggle(control) {
-            return self.is_sensitive(control);
+            // Material gives a field's arrow or eye as a checkbox.
+            return control.id != "text_input_end_icon" && self.is_sensitive(control);
         }
         let screen = self.screen;
         let toggles = || screen.elements.iter().filter(|element| is_toggle(element));

@@ -4,6 +4,7 @@ use phonegate_screen::Element;
 
 use crate::labels::{Reading, read_ends, read_text};
 use crate::layout::{is_tall, is_wide};
+use crate::records::texts;
 use crate::scene::Scene;
 use crate::touch::slop;
 use crate::words::{Class, Classes};
@@ -34,6 +35,27 @@ impl Scene<'_> {
         let (bounds, unit) = (control.bounds, slop(self.screen));
         let room = i64::from(bounds.width() / (unit / 2)) * i64::from((bounds.height() / (2 * unit)).max(1));
         !is_wide(self.screen, bounds) && i64::try_from(control.label.chars().count()).is_ok_and(|length| length > room)
+    }
+
+    /// Under the name of a page, a long subtitle lists what can be done there. Only its words of payment still count.
+    pub fn without_subtitle(&self, control: &Element, reading: Reading) -> Classes {
+        const LISTED: &[Class] =
+            &[Class::Delete, Class::Send, Class::Settings, Class::Call, Class::Install, Class::React];
+        if !reading.classes.has_any(LISTED) || texts(control).nth(1).is_none() {
+            return reading.classes;
+        }
+        let said = || texts(control).map(|text| read_text(self.words, text));
+        let names_a_page = said().next().is_some_and(|title| {
+            title.length <= MAX_TITLE_WORDS
+                && title.classes.has_any(&[Class::Place, Class::Browse])
+                && !title.classes.has_any(&[Class::Verb, Class::Deed, Class::Vague, Class::Alter])
+        });
+        let is_said_briefly = said().any(|text| text.length <= MAX_TITLE_WORDS && text.classes.has_any(LISTED));
+        if names_a_page && !is_said_briefly && !reading.has_amount {
+            reading.classes.without(LISTED)
+        } else {
+            reading.classes
+        }
     }
 
     /// The command before or after the long name of its object, or in a row's title whatever follows that.

@@ -76,6 +76,19 @@ pub(crate) fn at<'a>(words: &Words, screen: &'a Screen, point: Point) -> Vec<Tou
         if own.has_words || own.is_harmless() || is_icon(screen, target.bounds) {
             under.retain(|element| !is_ground(element));
         }
+        // So does a named one from a text that fills the page, and a harmless one from the line that it sits in.
+        let is_backing = |element: &Element| {
+            let fills_page = element.bounds.area() > screen.size.rect().area() / 2;
+            let is_its_line = own.is_harmless()
+                && std::ptr::from_ref(element) < std::ptr::from_ref(target)
+                && element.bounds.area() > target.bounds.area().saturating_mul(3)
+                && element.bounds.contains(target.bounds.center())
+                && !read_element(words, element).classes.has_any(&[Class::Payment, Class::Slide]);
+            !element.is_target() && element.role == Role::Text && (fills_page || is_its_line)
+        };
+        if own.has_words && !is_tall(screen, target.bounds) {
+            under.retain(|element| !is_backing(element));
+        }
     }
     // The text on a tab or a switch is its name, and no command.
     let names_only = target.filter(|target| matches!(target.role, Role::Tab | Role::Input) || is_toggle(target));

@@ -104,6 +104,8 @@ sections! {
     Idle "[idle]"
     Place "[place]"
     Infinitives "[infinitives]"
+    Date "[date]"
+    Ledger "[ledger]"
 }
 
 const _: () = assert!(SECTIONS.len() <= u128::BITS as usize, "`Classes` has one bit a section");
@@ -139,7 +141,8 @@ impl Classes {
 
     /// None but the broad sections, which only say whether a label is presumed to commit.
     pub fn is_unknown(self) -> bool {
-        self.without(&[Class::Verb, Class::Idle, Class::Place, Class::Infinitives]) == Self::default()
+        self.without(&[Class::Verb, Class::Idle, Class::Place, Class::Infinitives, Class::Date, Class::Ledger])
+            == Self::default()
     }
 
     fn each(self) -> impl Iterator<Item = Class> {

@@ -185,6 +185,30 @@ fn verbs_and_prominent_buttons_ask_unless_known_to_be_harmless() {
 }
 
 #[test]
+fn records_values_and_ways_in_do_not_ask() {
+    check(include_str!("situations/records.txt"));
+}
+
+#[test]
+fn a_count_likes_where_its_card_calls_it_likes() {
+    let tapped = |card: &str| {
+        let (mut screen, count) = (one("Explore"), Rect::new(360, 800, 520, 900));
+        screen.elements.push(Element { bounds: Rect::new(20, 330, 530, 900), ..button(card) });
+        screen.elements.push(Element { bounds: count, ..button("339") });
+        by_default(&screen, Step::Tap(count.center()))
+    };
+    assert_eq!(tapped("A walk by Ada, 339 likes"), Ask(Kind::Send));
+    assert_eq!(tapped("A walk by Ada, 339 views"), Allow);
+}
+
+#[test]
+fn a_harmless_button_takes_the_tap_from_the_line_that_it_sits_in() {
+    let (mut screen, icon) = (one("Send feedback to us"), Rect::new(40, 120, 170, 250));
+    screen.elements.push(Element { bounds: icon, ..button("Close") });
+    assert_eq!(by_default(&screen, Step::Tap(icon.center())), Allow);
+}
+
+#[test]
 fn paying_for_a_service_asks() {
     check(include_str!("situations/services.txt"));
 }
