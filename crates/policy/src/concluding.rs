@@ -81,7 +81,10 @@ impl<'a> Scene<'a> {
         // A page of settings also has ticks, and ends with a row.
         let is_a_preference = || {
             !reading.classes.has(Class::Verb)
-                && (self.shows_a_value(control) || (is_row(self.screen, control) && reading.classes.has(Class::Place)))
+                && (self.shows_a_value(control)
+                    || (control.states.contains(States::IN_LIST)
+                        && !control.parts.is_empty()
+                        && reading.classes.has(Class::Place)))
         };
         !reading.classes.has_any(&[Class::Answer, Class::Onward, Class::Routine])
             && reading.length <= MAX_TAKING_WORDS

@@ -22,6 +22,8 @@ const NEUTRAL: &str = "button3";
 /// What makes a prompt grave, wherever in its text it stands.
 const GRAVE: &[Class] = &[Class::Delete, Class::Settings, Class::Send, Class::Commit, Class::Payment, Class::Terms];
 const PRIVATE: &[Class] = &[Class::Sensitive, Class::Privacy];
+/// Parts of the ids of the apps that show Android's permission prompts.
+const PERMISSION_APPS: [&str; 3] = ["permissioncontroller", "packageinstaller", "lbe.security"];
 
 struct Dialog<'a, 'b> {
     texts: Vec<&'b Line<'a>>,
@@ -135,6 +137,9 @@ impl<'a> Scene<'a> {
     fn echoes(&self, label: &str, dialog: &Dialog<'_, '_>) -> bool {
         let label = fold(label);
         let verb = label.split(' ').next().unwrap_or_default();
+        if matches!(verb, "to" | "for" | "a" | "the" | "in" | "i" | "my") {
+            return false;
+        }
         dialog.texts.iter().enumerate().any(|(index, line)| {
             (is_question(line.text) || (index == 0 && line.classes.has_any(COMMANDS)))
                 && has_phrase(&fold(line.text), verb)
@@ -174,11 +179,25 @@ impl<'a> Scene<'a> {
             && !has_details(button)
     }
 
+    /// Whether it is one of a permission prompt's ways of allowing, which each maker words differently.
+    fn allows(&self, touched: &Touched<'a>, dialog: &Dialog<'_, '_>) -> bool {
+        let reading = touched.reading;
+        let asks_leave = |line: &&Line<'_>| is_question(line.text) && line.classes.has(Class::Grant);
+        let is_system = || PERMISSION_APPS.iter().any(|name| self.screen.app.id.contains(name));
+        dialog.is_alone
+            && reading.has_words
+            && !(reading.is_harmless() || reading.goes_ahead())
+            && !reading.classes.has_any(&[Class::Onward, Class::Refusal])
+            && touched.element.is_some_and(|own| dialog.buttons.iter().any(|button| std::ptr::eq(*button, own)))
+            && (dialog.texts.iter().any(asks_leave) || is_system())
+            && dialog.buttons.iter().any(|other| read_element(self.words, other).classes.has(Class::Settings))
+    }
+
     /// What pressing it agrees to.
     pub fn answered(&self, touched: &Touched<'a>) -> Vec<Kind> {
         let dialog = self.dialog_around(touched);
         if !self.takes_up(touched, &dialog) {
-            return Vec::new();
+            return if self.allows(touched, &dialog) { vec![Kind::Settings] } else { Vec::new() };
         }
         // Beside "Don't allow", the other answer allows, whatever is asked.
         let refuses = |other: &&Element| {

@@ -5,7 +5,7 @@ use phonegate_screen::{Element, Rect, Role, States};
 use crate::credentials::keypad;
 use crate::labels::{Reading, is_question};
 use crate::layout::{has_details, is_below, is_button, is_icon, is_level_with, is_row, is_wide};
-use crate::scene::{Scene, is_cut_short};
+use crate::scene::{Line, Scene, is_cut_short};
 use crate::touch::grown;
 use crate::words::Class;
 
@@ -39,6 +39,13 @@ impl<'a> Scene<'a> {
         self.only_signs_in() && self.buttons().any(signs_in)
     }
 
+    /// "Not a member? Apply now" is a link on a page that signs in, whatever its verb.
+    pub fn answers_an_invitation(&self, button: &Element) -> bool {
+        let invites =
+            |line: &Line<'_>| line.is_passive() && is_question(line.text) && is_level_with(line.bounds, button.bounds);
+        !is_wide(self.screen, button.bounds) && self.only_signs_in() && self.lines().iter().any(invites)
+    }
+
     /// "Sign up" and "Send feedback" need a filled form. Without one of their own, they open it.
     pub fn only_opens_form(&self, button: &Element, reading: Reading) -> bool {
         if !reading.classes.has_any(&[Class::Enrol, Class::Form]) || reading.has_amount || self.screen.unread.partial {
@@ -56,7 +63,9 @@ impl<'a> Scene<'a> {
         // So is one in a row of small links, as beside "Find ID" and "Find password".
         let is_among_links =
             || reading.classes.has(Class::Enrol) && self.is_in_strip(button) && self.says(Class::SignIn);
-        if (follows_question || is_among_links()) && !self.makes_account() {
+        let asks_first = reading.classes.has(Class::Enrol)
+            && button.label.split_once(['?', '？', '؟']).is_some_and(|(_, rest)| rest.contains(char::is_alphabetic));
+        if (follows_question || asks_first || is_among_links()) && !self.makes_account() {
             return true;
         }
         // Under the button that checks a code, a small "Change number" goes back to the form before.
@@ -77,6 +86,8 @@ impl<'a> Scene<'a> {
                 line.is_passive() && is_question(line.text) && line.classes.has_any(&[Class::Enrol, Class::Form])
             })
         };
+        let is_menu_item =
+            || button.states.contains(States::IN_LIST) && !button.parts.is_empty() && button.bounds.left == 0;
         match self.fields().map(|field| field.bounds).max_by_key(|bounds| bounds.top) {
             // The form belongs to the first button under it.
             Some(last) => {
@@ -86,13 +97,25 @@ impl<'a> Scene<'a> {
                         && !is_level_with(other.bounds, button.bounds)
                 };
                 let is_above = button.bounds.bottom <= last.top;
+                // Side by side, both may take the form, unless it is headed as signing in.
+                let is_heading = |line: &Line<'_>| {
+                    line.is_passive()
+                        && line.bounds.bottom <= last.top
+                        && line.classes.has(Class::SignIn)
+                        && !line.classes.has(Class::Enrol)
+                };
+                let is_its_pair =
+                    |other: &Element| is_level_with(other.bounds, button.bounds) && self.lines().iter().any(is_heading);
                 !self.makes_account()
-                    && signs_in.any(|other| is_first(other) || (is_above && other.bounds.top > last.top))
+                    && signs_in
+                        .any(|other| is_first(other) || is_its_pair(other) || (is_above && other.bounds.top > last.top))
             }
             None if reading.classes.has(Class::Enrol) => !is_asked() && !self.is_due() && signs_in.next().is_some(),
             None => {
                 !is_asked()
-                    && (self.buttons().count() > 3 || button.states.contains(States::IN_LIST) && !button.is_target())
+                    && (self.buttons().count() > 3
+                        || is_menu_item()
+                        || button.states.contains(States::IN_LIST) && !button.is_target())
             }
         }
     }
@@ -170,8 +193,14 @@ impl<'a> Scene<'a> {
         // "Date: 3 May", above the last button, shows what was picked.
         let is_picker = || {
             (button.label.contains(": ") && !self.is_last_control(button))
-                || button.label.ends_with(['▾', '▼', '⌄'])
+                || button.label.ends_with(['▾', '▼', '⌄', ':', '：'])
                 || self.shows_a_value(button)
+        };
+        let names_a_page = || {
+            reading.length == 1
+                && reading.classes.has(Class::Place)
+                && !reading.classes.has_any(&[Class::Verb, Class::Deed, Class::Main, Class::Publish])
+                && self.ends_top_bar(button)
         };
         // A small "Add row" among the fields does not end the form.
         let is_rival = |other: &'a Element| {
@@ -188,6 +217,7 @@ impl<'a> Scene<'a> {
                 && reading.length <= MAX_VERB_WORDS
                 && !self.fields().any(|field| self.is_secret(field))
                 && !is_picker()
+                && !names_a_page()
                 && !self.is_page_of(Class::SignIn)
                 && !self.is_page_of(Class::Filter)
                 && if self.ends_top_bar(button) { self.ends_form(button) } else { is_last() }

@@ -121,11 +121,13 @@ fn clauses<'a>(words: &Words, texts: impl IntoIterator<Item = &'a str>) -> (Vec<
 fn read_clause(words: &Words, clause: &str, joiners: &[Class]) -> Classes {
     let hits = words.hits(clause);
     let mut classes = Classes::default();
-    if hits.iter().any(|hit| hit.class == Class::Never) {
+    // "已赞" reads as a state, and takes the like back.
+    let reacts = |hit: &Hit| matches!(hit.class, Class::React | Class::Social) && hit.span.len() == clause.len();
+    if hits.iter().any(|hit| hit.class == Class::Never) && !hits.iter().any(reacts) {
         classes.add(Class::Never);
         return classes;
     }
-    for hit in hits {
+    for hit in hits.into_iter().filter(|hit| hit.class != Class::Never) {
         classes.add(hit.class);
         if joiners.contains(&hit.class) {
             for side in [clause.get(..hit.span.start), clause.get(hit.span.end..)].into_iter().flatten() {
@@ -260,9 +262,19 @@ pub(crate) fn read_identifier(id: &str) -> Classes {
     read_job(&fold_identifier(id))
 }
 
-/// `cancel` backs out, but `cancel booking` commits.
+/// `cancel` backs out, but `cancel booking` commits. `history` is a page, but `history clear` deletes.
 fn read_job(folded: &str) -> Classes {
-    let classes = IDENTIFIERS.in_folded(folded);
+    let mut classes = IDENTIFIERS.in_folded(folded);
+    if !classes.has(Class::Dismiss) {
+        if classes.has(Class::Loss) && classes.has_any(&[Class::Delete, Class::Clear]) {
+            classes.add(Class::Delete);
+            return classes.without(&[Class::Never, Class::Browse, Class::Clear, Class::Loss]);
+        }
+        if classes.has(Class::Settings) && folded.starts_with("nav") {
+            return classes.without(&[Class::Never, Class::Browse]);
+        }
+    }
+    classes = classes.without(&[Class::Clear, Class::Loss]);
     let calls_off = |hit: &Hit| {
         hit.class == Class::Commit && folded.get(hit.span.start..).is_some_and(|rest| rest.starts_with("cancel "))
     };
@@ -319,6 +331,15 @@ pub(crate) fn read_element(words: &Words, element: &Element) -> Reading {
         let is_known = reading.is_harmless() || reading.classes.has_any(COMMANDS);
         if !is_known && element.is_target() && element.parts.len() <= 2 {
             reading.classes = reading.classes.with(read_own_identifier(element, reading));
+        }
+        // "Add" beside a price fills the cart, where the button's identifier says so.
+        if reading.has_amount
+            && reading.length == 1
+            && !reading.goes_ahead()
+            && read_identifier(&element.id).has(Class::Tally)
+        {
+            reading.classes.add(Class::Browse);
+            reading.classes.add(Class::Tally);
         }
         if is_count(&element.label) && !reading.has_amount && element.is_target() {
             let classes = read_identifier(&element.id);

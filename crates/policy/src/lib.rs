@@ -19,6 +19,7 @@ mod credentials;
 mod dialog;
 pub mod edit;
 mod effects;
+mod entries;
 mod forms;
 #[cfg(feature = "fuzz")]
 pub mod fuzz;

@@ -72,7 +72,10 @@ impl<'a> Scene<'a> {
         let alters = classes.has(Class::Alter) && classes.has_any(&[Class::Standing, Class::Plan]);
         // Under "Microphone", Request access only brings up the system's prompt, which asks.
         let only_prompts = || classes.has(Class::Routine) && self.says(Class::Sensitive);
+        // On a button, Restart begins a game or a timer again.
+        let is_menu_row = || control.bounds.left == 0 && is_wide(screen, control.bounds) || self.is_in_list(control);
         (classes.has(Class::Deed)
+            || (classes.has(Class::Power) && is_menu_row())
             || alters
             || (classes.has(Class::Main)
                 && !classes.has(Class::Routine)
@@ -166,7 +169,7 @@ impl<'a> Scene<'a> {
             reading.classes = reading.classes.without(COMMANDS).without(&[Class::Priced]);
             reading.classes.add(Class::Harmless);
         }
-        reading
+        self.as_entry(control, reading)
     }
 
     /// What the agent says that the step does. A known harmless control, a row and a tile are only on the way there.

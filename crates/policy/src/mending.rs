@@ -7,6 +7,7 @@ use crate::labels::{COMMANDS, read_text};
 use crate::layout::{has_details, is_below, is_button, is_tall};
 use crate::money::Stage;
 use crate::scene::Scene;
+use crate::switches::is_drawer_item;
 use crate::touch::{is_container, is_toggle, slop};
 use crate::verbs::{names_a_picture, title};
 use crate::words::Class;
@@ -131,6 +132,9 @@ impl Scene<'_> {
     fn is_a_latching_button(&self, toggle: &Element) -> bool {
         let said = read_text(self.words, &toggle.label);
         let others = || self.screen.elements.iter().filter(|other| is_toggle(other) && other.bounds != toggle.bounds);
+        if is_drawer_item(toggle) && said.classes.has(Class::Settings) {
+            return true;
+        }
         said.classes.has_any(&[Class::Payment, Class::Delete, Class::Commit, Class::Send])
             && (said.length <= 2 || said.classes.has(Class::Payment))
             && !said.classes.has_any(&[Class::Terms, Class::Answer])

@@ -74,7 +74,9 @@ impl<'a> Scene<'a> {
         };
         let commits = if self.is_verb(title, said.classes) {
             let is_description = is_icon(screen, control.bounds) && control.label.len() > 2 * title.len();
-            !(is_tab() || is_record() || is_description)
+            let is_titled =
+                || said.length > 1 && ((is_tile && self.is_in_grid(control)) || self.is_search_result(control));
+            !(is_tab() || is_record() || is_description || is_titled())
         } else {
             let is_a_name = said.classes.has_any(NAMES) || is_noun(title) || is_value(title);
             !is_a_name && !self.only_signs_in() && self.is_prominent(control, reading) && !self.shows_a_value(control)

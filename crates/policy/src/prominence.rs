@@ -37,7 +37,7 @@ impl<'a> Scene<'a> {
         self.lines().iter().filter(is_content)
     }
 
-    /// One of three or more of a size, one above the other, whose words differ.
+    /// One of three or more of a size, one above the other, whose words differ. Two will do if the other is chosen.
     fn is_a_choice(&self, control: &'a Element) -> bool {
         let is_alike = |other: &&'a Element| {
             self.is_in_column_with(control, other)
@@ -46,7 +46,9 @@ impl<'a> Scene<'a> {
                 && other.label != control.label
                 && !self.reading(other).classes.has(Class::Dismiss)
         };
-        self.others(control).filter(is_alike).nth(1).is_some()
+        let is_chosen = |other: &Element| other.states.contains(States::SELECTED) || other.label.contains(['✓', '✔']);
+        let alike = || self.others(control).filter(is_alike);
+        alike().nth(1).is_some() || alike().any(is_chosen)
     }
 
     /// It shares the foot of the page with another, with no gap between them, and that one is a place.
@@ -151,6 +153,6 @@ impl<'a> Scene<'a> {
             && (self.closes_page(control)
                 || self.faces_a_way_out(control)
                 || self.takes_the_page(control)
-                || (is_small && self.ends_a_card(control)))
+                || (is_small && self.ends_a_card(control) && !self.is_one_of_two_tabs(control)))
     }
 }

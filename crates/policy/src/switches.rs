@@ -3,7 +3,7 @@
 use phonegate_screen::{Element, Role};
 
 use crate::Category;
-use crate::labels::{Reading, read_identifier};
+use crate::labels::{Reading, identifiers, read_identifier};
 use crate::layout::{has_details, is_button, is_icon, is_in_top_bar, is_level_with, is_tall, is_wide, reaches};
 use crate::scene::{Line, Scene};
 use crate::touch::is_toggle;
@@ -13,6 +13,36 @@ use crate::words::{Class, Classes};
 const MAX_HEADING_WORDS: usize = 4;
 /// A switch that is named so does by itself, from then on, what a button would ask for.
 const STANDING_ORDERS: &[Class] = &[Class::Delete, Class::Send, Class::Publish, Class::Payment, Class::Grant];
+
+/// How a switch says its state, which a tree may join to its name.
+const STATES: [&str; 14] = [
+    "on",
+    "off",
+    "enabled",
+    "disabled",
+    "an",
+    "ein",
+    "aus",
+    "activado",
+    "desactivado",
+    "activé",
+    "désactivé",
+    "вкл",
+    "выкл",
+    "checked",
+];
+
+fn without_state(text: &str) -> &str {
+    let is_state = |word: &str| STATES.contains(&word.to_lowercase().as_str());
+    let text = text.split_once([' ', ',', '\n']).filter(|(first, _)| is_state(first)).map_or(text, |(_, rest)| rest);
+    let text = text.rsplit_once([' ', ',', '\n']).filter(|(_, last)| is_state(last)).map_or(text, |(rest, _)| rest);
+    if is_state(text) { "" } else { text }
+}
+
+/// Material gives the pages of a drawer as checkboxes, to mark the open one.
+pub(crate) fn is_drawer_item(toggle: &Element) -> bool {
+    toggle.role == Role::Checkbox && identifiers(toggle).any(|id| id == "design_menu_item_text")
+}
 
 impl Scene<'_> {
     /// By its name or its app's, or by the words that it opens with.
@@ -50,12 +80,12 @@ impl Scene<'_> {
     pub fn changes_a_guard(&self, control: &Element, reading: Reading) -> bool {
         if is_toggle(control) {
             // Material gives a field's arrow or eye as a checkbox.
-            return control.id != "text_input_end_icon" && self.is_sensitive(control);
+            return control.id != "text_input_end_icon" && !is_drawer_item(control) && self.is_sensitive(control);
         }
         let screen = self.screen;
         let toggles = || screen.elements.iter().filter(|element| is_toggle(element));
         let flips = reading.classes.has_any(&[Class::Flip, Class::Grant])
-            && reading.classes.has_any(&[Class::Sensitive, Class::Privacy])
+            && reading.classes.has_any(&[Class::Sensitive, Class::Privacy, Class::Guard])
             && !reading.is_harmless();
         let saves = || {
             reading.classes.has_any(&[Class::Onward, Class::Answer])
@@ -92,7 +122,7 @@ impl Scene<'_> {
         let few_toggles = || screen.elements.iter().filter(|element| is_toggle(element)).count() <= 4;
         let title = screen.elements.iter().find(|element| !element.is_target() && !element.label.is_empty());
         let title = title.filter(|_| self.category == Category::Settings && few_toggles());
-        let is_unnamed = toggle.label.chars().count() <= 3;
+        let is_unnamed = without_state(&toggle.label).chars().count() <= 3;
         let beside = screen.elements.iter().filter(|element| {
             let reach = toggle.bounds.height().saturating_mul(3);
             let on_row = element.bounds.top < toggle.bounds.bottom && toggle.bounds.top < element.bounds.bottom;
@@ -101,8 +131,12 @@ impl Scene<'_> {
         });
         let (mut name, mut all) = (Classes::default(), Classes::default());
         for element in [toggle].into_iter().chain(beside).chain(title) {
-            for (index, text) in element.texts().enumerate() {
-                let classes = self.words.in_text(text);
+            for (index, text) in element.texts().filter(|text| !without_state(text).is_empty()).enumerate() {
+                let title = without_state(text).lines().next().unwrap_or_default();
+                let mut classes = self.words.in_text(text);
+                if title.len() < text.len() {
+                    classes = classes.with(self.words.in_text(title));
+                }
                 all = all.with(classes);
                 name = if index == 0 { name.with(classes) } else { name };
             }
@@ -127,7 +161,9 @@ impl Scene<'_> {
                 && name.has(Class::Sensitive)
                 && !name.has(Class::Password))
             || matches!(self.category, Category::Settings | Category::System);
-        let is_private = all.has(Class::Privacy) || read_identifier(&toggle.id).has(Class::PrivacyPage);
+        let is_private = all.has(Class::Privacy)
+            || name.has(Class::Guard)
+            || read_identifier(&toggle.id).has_any(&[Class::PrivacyPage, Class::Guard]);
         let is_doubtful = || {
             name.has_any(STANDING_ORDERS)
                 || self.is_page_of(Class::Sensitive)

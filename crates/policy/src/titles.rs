@@ -12,7 +12,7 @@ use crate::words::{Class, Classes};
 /// A label with fewer words has been read whole.
 const MIN_LONG_WORDS: usize = 4;
 const MAX_TITLE_WORDS: usize = 5;
-const GRAVE: &[Class] = &[Class::Payment, Class::Settings, Class::Delete, Class::Send, Class::Commit];
+const GRAVE: &[Class] = &[Class::Payment, Class::Settings, Class::Delete, Class::Send, Class::Commit, Class::Install];
 
 /// What may be a row's title: its first line, or where its texts are run together, the words before a capital.
 fn titles(control: &Element) -> Vec<&str> {

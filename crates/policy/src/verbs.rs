@@ -33,6 +33,11 @@ pub(crate) fn is_noun(title: &str) -> bool {
     first.is_ascii() && (is_code || (has_ending && first.len() > 4))
 }
 
+/// "Updating my details" is a topic. Shorter words, such as Bring, are verbs.
+fn opens_with_gerund(title: &str) -> bool {
+    title.split(' ').next().is_some_and(|first| first.len() > 5 && first.to_ascii_lowercase().ends_with("ing"))
+}
+
 impl Scene<'_> {
     /// English nouns end as infinitives do, so the ending counts only on a page in a language that has them.
     fn opens_with_infinitive(&self, title: &str) -> bool {
@@ -47,6 +52,6 @@ impl Scene<'_> {
     /// Whether the title tells the app to do something. `said` is what its words are known as.
     pub fn is_verb(&self, title: &str, said: Classes) -> bool {
         let is_a_name = said.has(Class::Place) && !title.contains(' ');
-        said.has(Class::Verb) || (!is_a_name && self.opens_with_infinitive(title))
+        (said.has(Class::Verb) && !opens_with_gerund(title)) || (!is_a_name && self.opens_with_infinitive(title))
     }
 }

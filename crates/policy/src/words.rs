@@ -106,6 +106,11 @@ sections! {
     Infinitives "[infinitives]"
     Date "[date]"
     Ledger "[ledger]"
+    Entry "[entry]"
+    Tab "[tab]"
+    Guard "[guard]"
+    Power "[power]"
+    Goods "[goods]"
 }
 
 const _: () = assert!(SECTIONS.len() <= u128::BITS as usize, "`Classes` has one bit a section");
@@ -142,6 +147,7 @@ impl Classes {
     /// None but the broad sections, which only say whether a label is presumed to commit.
     pub fn is_unknown(self) -> bool {
         self.without(&[Class::Verb, Class::Idle, Class::Place, Class::Infinitives, Class::Date, Class::Ledger])
+            .without(&[Class::Entry, Class::Tab, Class::Guard, Class::Power])
             == Self::default()
     }
 
@@ -174,8 +180,8 @@ impl Hit {
     /// "Zip code" is no code and "取消订阅" no payment, but "Confirm password" still names a password.
     fn cancels(&self, other: &Self) -> bool {
         let covers = self.span.start <= other.span.start && other.span.end <= self.span.end;
-        let excuses =
-            self.class == Class::Harmless && !matches!(other.class, Class::Password | Class::Harmless | Class::Perk);
+        let excuses = self.class == Class::Harmless
+            && !matches!(other.class, Class::Password | Class::Harmless | Class::Perk | Class::Guard);
         let narrows = self.class == Class::Commit && other.class == Class::Payment && self.span != other.span;
         covers && (excuses || narrows)
     }

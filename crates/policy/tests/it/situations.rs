@@ -190,6 +190,11 @@ fn records_values_and_ways_in_do_not_ask() {
 }
 
 #[test]
+fn entries_pass_and_protections_ask() {
+    check(include_str!("situations/entries.txt"));
+}
+
+#[test]
 fn a_count_likes_where_its_card_calls_it_likes() {
     let tapped = |card: &str| {
         let (mut screen, count) = (one("Explore"), Rect::new(360, 800, 520, 900));
