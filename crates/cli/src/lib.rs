@@ -28,8 +28,11 @@ use crate::cli::{Cli, Command};
 
 /// The work is mostly waiting, and each thread costs memory.
 const MAX_WORKERS: usize = 4;
+/// The status that Rust gives a panic.
+const PANICKED: i32 = 101;
 
 pub fn main() -> ExitCode {
+    exit_on_panic();
     // Every agent keeps one `phonegate mcp`, which need not hold the parser of every command in its memory.
     let is_mcp = std::env::args_os().skip(1).eq(["mcp"]);
     match run(if is_mcp { Command::Mcp } else { Cli::parse().command }) {
@@ -41,6 +44,15 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// A release would abort instead, and a dump of its memory could hold a PIN or a bank's screen.
+fn exit_on_panic() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        print(panic);
+        std::process::exit(PANICKED);
+    }));
 }
 
 fn run(command: Command) -> Result<ExitCode> {

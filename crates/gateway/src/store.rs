@@ -172,8 +172,7 @@ impl Writer {
                 return;
             };
             drop(queue);
-            // The jobs behind one that panics still get their turn.
-            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| job(self)));
+            job(self);
         }
     }
 

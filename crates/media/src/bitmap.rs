@@ -12,6 +12,7 @@ use image::{DynamicImage, ExtendedColorType, GenericImageView, ImageEncoder, Ima
 use phonegate_driver::{Framing, MAX_FRAME_BYTES, Picture, PictureFormat};
 use phonegate_screen::{Rect, Size};
 
+use crate::quarantine::Quarantine;
 use crate::{Error, Result};
 
 pub const MAX_SIDE: u32 = 16_384;
@@ -20,6 +21,8 @@ pub const MAX_PIXELS: u64 = 40_000_000;
 const FLAT_SLACK: u8 = 10;
 /// Below the darkest grey of a dark theme.
 const BLACK_SLACK: u8 = 4;
+
+static DECODING: Quarantine = Quarantine::new("picture");
 
 /// Rows of 8-bit RGB, never empty and always within the limits.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -38,8 +41,8 @@ impl Bitmap {
 
     /// Decodes a PNG or JPEG. Its size is checked before memory is set aside for it.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let size = Self::size_of(bytes)?;
-        let rgb = match reader(bytes)?.decode().map_err(Error::picture)? {
+        let (size, bytes) = (Self::size_of(bytes)?, bytes.to_vec());
+        let rgb = match DECODING.run(move || reader(&bytes)?.decode().map_err(Error::picture))? {
             DynamicImage::ImageRgba8(image) => without_alpha(image.into_raw()),
             DynamicImage::ImageRgb8(image) => image.into_raw(),
             // `into_rgb8` would bring colour management into the program, for formats that phones hardly send.

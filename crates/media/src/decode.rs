@@ -9,7 +9,11 @@ use rust_h265::PixelData;
 use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
 
 use crate::bitmap::rgb_len;
+use crate::quarantine::Quarantine;
 use crate::{Bitmap, Error, Result, annex_b, parameters};
+
+static H264: Quarantine = Quarantine::new("H.264");
+static HEVC: Quarantine = Quarantine::new("HEVC");
 
 /// Follows a stream through turns and changes of codec. After an error it waits for a key frame.
 #[derive(Default)]
@@ -42,12 +46,19 @@ impl VideoDecoder {
             None if packet.key => Stream::new(&packet.config)?,
             None => return Ok(None),
         };
-        let data = annex_b::with_parameter_sets(packet);
-        let colours = show.then_some(stream.colours);
-        let picture = match &mut stream.decoder {
-            Decoder::H264(decoder) => decode_h264(decoder, &data, colours)?,
-            Decoder::Hevc(decoder) => decode_hevc(decoder, &data, colours)?,
+        let quarantine = match packet.config.codec {
+            Codec::H264 => &H264,
+            Codec::Hevc => &HEVC,
         };
+        let (own_packet, colours) = (packet.clone(), show.then_some(stream.colours));
+        let (picture, stream) = quarantine.run(move || {
+            let data = annex_b::with_parameter_sets(&own_packet);
+            let picture = match &mut stream.decoder {
+                Decoder::H264(decoder) => decode_h264(decoder, &data, colours)?,
+                Decoder::Hevc(decoder) => decode_hevc(decoder, &data, colours)?,
+            };
+            Ok((picture, stream))
+        })?;
         self.stream = Some(stream);
         picture.map(|picture| picture.framed(packet.config.framing)).transpose()
     }

@@ -22,6 +22,10 @@ pub enum Error {
     Picture(String),
     #[error("the video cannot be used: {0}")]
     Video(String),
+    #[error("the {decoder} decoder failed ({cause}). Try again")]
+    DecoderFailed { decoder: &'static str, cause: String },
+    #[error("the {decoder} decoder has failed too often. Run `phonegate stop --quit`, and start phonegate again")]
+    DecoderRetired { decoder: &'static str },
     #[error(
         "cannot use the recording at {}: {detail}. Check the disk's free space and the folder's permissions",
         .path.display()

@@ -14,6 +14,7 @@ pub mod fuzz;
 mod gate;
 mod live;
 mod parameters;
+mod quarantine;
 mod recording;
 
 pub use bitmap::{Bitmap, MAX_PIXELS, MAX_SIDE};

@@ -4,7 +4,6 @@
 //! is left to a child task. So a phone that hangs delays no change, and the mailbox does not grow.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use futures_util::future::BoxFuture;
 use phonegate_history::TaskId;
@@ -52,7 +51,7 @@ impl Mailbox {
         self.send(Message::Forget(task));
     }
 
-    /// The change is made even if the future is dropped, or never awaited. A panic in it is the asker's.
+    /// The change is made even if the future is dropped, or never awaited.
     pub fn ask<T: Send + 'static, Change>(
         &self,
         task: TaskId,
@@ -62,11 +61,11 @@ impl Mailbox {
         Change: FnOnce(&mut TaskState) -> T + Send + 'static,
     {
         let (sender, answer) = oneshot::channel();
-        let change = move |state: &mut TaskState| drop(sender.send(catch_unwind(AssertUnwindSafe(|| change(state)))));
+        let change = move |state: &mut TaskState| drop(sender.send(change(state)));
         self.send(Message::Change(task, Box::new(change)));
         async {
             match answer.await {
-                Ok(answer) => answer.unwrap_or_else(|panic| resume_unwind(panic)),
+                Ok(answer) => answer,
                 Err(_) => std::future::pending().await,
             }
         }

@@ -1,8 +1,9 @@
 //! The boxes of a fragmented MP4 with one video track, timed in milliseconds.
 
 use mp4_atom::{
-    Avc1, Decode, Dinf, Dref, DrefEntry, Encode, FixedPoint, FourCC, Ftyp, Hdlr, Hvc1, Matrix, Mdhd, Mdia, Mfhd, Minf,
-    Moof, Moov, Mvex, Mvhd, Stbl, Stco, Stsd, Tfdt, Tfhd, Tkhd, Traf, Trak, Trex, Trun, TrunEntry, Url, Visual, Vmhd,
+    Atom, Avc1, Decode, Dinf, Dref, DrefEntry, Encode, FixedPoint, FourCC, Ftyp, Hdlr, Header, Hvc1, Matrix, Mdhd,
+    Mdia, Mfhd, Minf, Moof, Moov, Mvex, Mvhd, Stbl, Stco, Stsd, Tfdt, Tfhd, Tkhd, Traf, Trak, Trex, Trun, TrunEntry,
+    Url, Visual, Vmhd,
 };
 use phonegate_driver::{Codec, VideoConfig};
 
@@ -114,10 +115,24 @@ pub(super) fn last_duration_from_end(samples: usize) -> u64 {
 }
 
 /// The time at which a fragment ends, from its whole `moof` box.
-pub(super) fn fragment_end_ms(mut moof: &[u8]) -> Option<u64> {
-    let traf = Moof::decode(&mut moof).ok()?.traf.pop()?;
-    let durations = traf.trun.first()?.samples.iter().map_while(|sample| sample.duration);
-    traf.tfdt?.base_media_decode_time.checked_add(durations.map(u64::from).sum())
+pub(super) fn fragment_end_ms(moof: &[u8]) -> Option<u64> {
+    // `Moof::decode` would bring the readers of every kind of box into the program.
+    let traf = body_of::<Traf>(body_of::<Moof>(moof)?)?;
+    let start = Tfdt::decode_body(&mut body_of::<Tfdt>(traf)?).ok()?.base_media_decode_time;
+    let samples = Trun::decode_body(&mut body_of::<Trun>(traf)?).ok()?.samples;
+    start.checked_add(samples.iter().map_while(|sample| sample.duration).map(u64::from).sum())
+}
+
+/// What is inside the first box of a kind among `boxes`.
+fn body_of<Kind: Atom>(mut boxes: &[u8]) -> Option<&[u8]> {
+    loop {
+        let header = Header::decode(&mut boxes).ok()?;
+        let (body, rest) = boxes.split_at_checked(header.size?)?;
+        if header.kind == Kind::KIND {
+            return Some(body);
+        }
+        boxes = rest;
+    }
 }
 
 pub(super) fn duration(from_ms: u64, to_ms: u64) -> u32 {

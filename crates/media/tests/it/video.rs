@@ -89,3 +89,23 @@ fn a_decoder_waits_for_a_key_frame_and_outlives_a_damaged_packet() {
     assert!(!matches!(decoder.decode(&damaged), Ok(Some(_))));
     assert!(decoder.decode(&key).unwrap().is_some());
 }
+
+#[test]
+fn damaged_hevc_gives_errors_and_the_next_key_frame_a_picture() {
+    if ffmpeg::is_missing() {
+        return;
+    }
+    let packets = ffmpeg::packets(Codec::Hevc, &ffmpeg::stream(Codec::Hevc), Instant::now());
+    let mut decoder = VideoDecoder::default();
+    let clean = decoder.decode(&packets[0]).unwrap().unwrap();
+    let mut errors = 0;
+    for bit in 0..96 {
+        for packet in &packets[..2] {
+            let mut data = packet.data.to_vec();
+            data[4 + bit / 8] ^= 1 << (bit % 8);
+            errors += usize::from(decoder.decode(&VideoPacket { data: data.into(), ..packet.clone() }).is_err());
+        }
+        assert_eq!(decoder.decode(&packets[0]).unwrap().as_ref(), Some(&clean), "after bit {bit}");
+    }
+    assert!(errors > 0);
+}
