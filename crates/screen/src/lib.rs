@@ -4,6 +4,7 @@
 //! would say, a [`RefTable`] names each element, and a [`View`] or its [`Diff`] is the agent's text.
 
 mod axis;
+mod bands;
 mod diff;
 mod fit;
 mod geometry;

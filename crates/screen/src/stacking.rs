@@ -7,12 +7,13 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use crate::bands::{self, Bands};
 use crate::layers::{self, Layer};
 use crate::shape::{Shape, has_words, is_target, scrolls};
 use crate::{Obstacle, Rect, Role, States, Taker};
 
 /// More than any screen shows. The bounds keep a read linear in its nodes.
-const MAX_BLOCKERS: usize = 1024;
+const MAX_BLOCKERS: usize = bands::MAX_AREAS;
 const MAX_OBSTACLES: usize = 128;
 
 /// Which sibling is drawn over which.
@@ -82,6 +83,8 @@ pub(crate) struct Exposure {
 pub(crate) struct Stack<'a> {
     order: Order<'a>,
     blockers: Vec<(usize, Rect, Sort)>,
+    /// Of the blockers.
+    bands: Bands,
     layers: Vec<Layer>,
 }
 
@@ -105,14 +108,16 @@ impl<'a> Stack<'a> {
                 *sort = Sort::Wall;
             }
         }
-        Self { layers: layers::find(&order), order, blockers }
+        let bands = Bands::new(shape.screen, blockers.iter().map(|&(_, area, _)| area));
+        Self { layers: layers::find(&order), order, blockers, bands }
     }
 
     pub fn exposure(&self, index: usize) -> Exposure {
         let (area, mut exposure) = (self.order.shape.area(index), Exposure::default());
         let by_layers = self.layers.iter().filter(|layer| layer.area.overlaps(area));
         let by_layers = by_layers.filter_map(|layer| Some((layer.area, self.effect_of_layer(layer, index)?)));
-        let by_nodes = self.blockers.iter().filter(|(_, other, _)| other.overlaps(area));
+        let by_nodes = self.bands.near(area).map(|number| &self.blockers[number]);
+        let by_nodes = by_nodes.filter(|(_, other, _)| other.overlaps(area));
         let mut shields = Vec::new();
         let by_nodes = by_nodes.filter_map(|&(other, area, sort)| {
             let (effect, is_sure) = self.effect(other, sort, index)?;
