@@ -52,21 +52,22 @@ pub(crate) async fn news(core: &Core, task: &Task, report: &Report) -> Option<No
             let app = app.clone();
             task.tell(move |state| *state.expected() = Some((app, began)));
         }
-        let query = async { task.phone.device().await.ok()?.crash(&app.id, since.elapsed(), has_left).await.into() };
-        match timeout(PATIENCE, query).await {
-            Ok(Some(Ok(crash))) => Some((app, Some(crash?))),
-            Ok(Some(Err(Error::Unsupported(_)))) => {
+        let query = async { Some(task.phone.device().await.ok()?.crash(&app.id, since.elapsed(), has_left).await) };
+        match timeout(PATIENCE, query).await.ok().flatten() {
+            Some(Ok(crash)) => Some((app, Some(crash?))),
+            Some(Err(Error::Unsupported(_))) => {
                 sight.is_some_and(|sight| has_left && looks_like_a_crash(&app, sight)).then_some((app, None))
             }
             // Silence does not show that the app lives. A phone that has gone is news enough.
-            Ok(Some(Err(_)) | None) | Err(_) => (report.status() != Status::DeviceOffline).then_some((app, None)),
+            Some(Err(_)) | None => (report.status() != Status::DeviceOffline).then_some((app, None)),
         }
     };
     let crashed = task.interrupt().run_until_cancelled(asking).await.flatten();
     if let Some(sight) = sight {
         expect(task, front, sight).await;
     }
-    let (app, crash) = crashed?;
+    // A doubt adds nothing to what the step has told.
+    let (app, crash) = crashed.filter(|(_, crash)| crash.is_some() || failure(&report.reply.notes).is_none())?;
     as_allowed(core, task, app, crash).await
 }
 
@@ -76,11 +77,14 @@ fn looks_like_a_crash(gone: &App, sight: &Sight) -> bool {
     policy.is_test_app(gone) && policy.category(&sight.raw.app) == Category::System
 }
 
+pub(crate) fn is_crash(note: &Note) -> bool {
+    matches!(note, Note::Crashed { .. } | Note::MayHaveCrashed { .. })
+}
+
 /// Why a step that was done has failed all the same.
 pub(crate) fn failure(notes: &[Note]) -> Option<Refusal> {
     let is_sure = notes.iter().any(|note| matches!(note, Note::Crashed { .. }));
-    let is_feared = notes.iter().any(|note| matches!(note, Note::MayHaveCrashed { .. }));
-    is_sure.then_some(Refusal::AppCrashed).or(is_feared.then_some(Refusal::AppMayHaveCrashed))
+    notes.iter().any(is_crash).then_some(if is_sure { Refusal::AppCrashed } else { Refusal::AppMayHaveCrashed })
 }
 
 /// Nothing of a blocked app, and no lines where the rules deny its log. With no `crash`, the phone did not tell.

@@ -223,7 +223,10 @@ impl Run {
         };
         // If that succeeds too late, the refusal is written into the same row.
         let begun = self.core.store.write_within(ROW_LIMIT, begin, |_, _| Ok(())).await;
-        begun.map_err(|error| Refusal::Unrecorded { problem: error.to_string() })?;
+        if let Err(error) = begun {
+            let unrecorded = Refusal::Unrecorded { problem: error.to_string() };
+            return Err(if self.interrupt.is_cancelled() { self.task.interruption() } else { unrecorded });
+        }
         (entry.at, entry.is_begun) = (at, true);
         self.task.ask(|state| state.set_last_step(row)).await;
         self.core.store.revise();

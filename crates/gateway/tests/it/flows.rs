@@ -102,7 +102,7 @@ async fn a_flow_does_not_pass_when_its_app_has_left_and_the_phone_will_not_say_w
         let flow = json!({ "name": "given", "source": "version = 1\n[[step]]\ntap = 'Show more'" });
         let result = ada.call("phone_flow", flow).await;
         assert_status(&result, status);
-        assert_eq!(result.contains("\"Shop\" may have crashed"), status == "uncertain", "{result}");
+        assert_eq!(result.matches("\"Shop\" may have crashed").count(), usize::from(status == "uncertain"), "{result}");
     }
 }
 

@@ -27,7 +27,7 @@ async fn a_locked_history_refuses_actions_and_holds_up_nothing_else() {
     assert_status(&rig.agent("bob").call("phone_devices", json!({})).await, "settled");
     assert_eq!(rig.gateway.stop_all(), 1);
     assert!(!rig.has_task());
-    assert!(!waiting.await.unwrap().starts_with("settled"));
+    assert_status(&waiting.await.unwrap(), "stopped");
 
     drop(lock);
     let history = rig.gateway.history().await.unwrap();

@@ -52,7 +52,7 @@ impl Dump {
         }
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let Some(xml) = text.find("<hierarchy").and_then(|start| text.get(start..)) else {
-            return Err(Error::InvalidArgument(format!("uiautomator gave no screen; it printed {}", gist(&text))));
+            return Err(Error::InvalidArgument(format!("the dump has no screen; it holds {}", gist(&text))));
         };
         let mut reader = Reader::from_str(xml);
         let (mut dump, mut open, mut count) = (Self::default(), 0_usize, 0);

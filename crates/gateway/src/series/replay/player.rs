@@ -66,15 +66,11 @@ pub(super) fn fault(problem: impl ToString) -> Report {
     Refusal::FlowFault { problem: problem.to_string() }.into()
 }
 
-pub(super) fn is_crash(note: &Note) -> bool {
-    matches!(note, Note::Crashed { .. } | Note::MayHaveCrashed { .. })
-}
-
 /// A step in which the app died, or may have, has failed, whatever else it found: on a home screen, much is absent.
 fn unless_crashed(report: Report) -> Report {
     let hides_it = report.is_settled() || matches!(report.reply.outcome, Err(Refusal::UnreadAfterInput));
     let Some(refusal) = crashes::failure(&report.reply.notes).filter(|_| hides_it) else { return report };
-    let crashes = report.reply.notes.into_iter().filter(is_crash);
+    let crashes = report.reply.notes.into_iter().filter(crashes::is_crash);
     Report { sight: report.sight, ..Report::from(refusal).notes(crashes) }
 }
 
@@ -107,7 +103,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn note(&mut self, note: Note) {
-        if self.notes.len() < MOST_NOTES || is_crash(&note) {
+        if self.notes.len() < MOST_NOTES || crashes::is_crash(&note) {
             self.notes.push(self.placed(note));
         }
     }

@@ -134,7 +134,7 @@ impl Player<'_> {
     }
 
     fn survive(&mut self, failure: Report, note: Note) {
-        let crashes = failure.reply.notes.into_iter().filter(super::player::is_crash);
+        let crashes = failure.reply.notes.into_iter().filter(crate::crashes::is_crash);
         crashes.chain([note]).for_each(|note| self.note(note));
     }
 

@@ -42,8 +42,8 @@ fn noise_quotes_references_and_odd_bounds_read_like_any_other() {
 #[test]
 fn what_is_no_dump_is_quoted() {
     let error = inspect(b"ERROR: could not get idle state.\n").unwrap_err();
-    assert!(error.to_string().ends_with("it printed \"ERROR: could not get idle state.\""), "{error}");
-    assert!(inspect(b"").unwrap_err().to_string().ends_with("it printed nothing"));
+    assert!(error.to_string().ends_with("it holds \"ERROR: could not get idle state.\""), "{error}");
+    assert!(inspect(b"").unwrap_err().to_string().ends_with("it holds nothing"));
     assert_eq!(inspect(b"<hierarchy rotation='0'/>").unwrap().elements, []);
 }
 
