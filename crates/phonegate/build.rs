@@ -1,10 +1,12 @@
-//! Links a release for Linux so that it takes little memory. The program does the same without any of this.
+//! Links a release for Linux so that it is small and takes little memory. The program does the same without any of this.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
 const ORDER: &str = "link-order.txt";
+/// A release never unwinds, and debuggers can follow its frame pointers. The tables are a tenth of the program.
+const WITHOUT_UNWINDING: &str = "SECTIONS { /DISCARD/ : { *(.eh_frame) } } INSERT AFTER .text;\n";
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed={ORDER}");
@@ -21,7 +23,8 @@ fn main() -> io::Result<()> {
     }
 
     let script = PathBuf::from(variable("OUT_DIR")).join("order.ld");
-    fs::write(&script, ordering(&fs::read_to_string(ORDER)?))?;
+    fs::write(&script, ordering(&fs::read_to_string(ORDER)?) + WITHOUT_UNWINDING)?;
+    println!("cargo::rustc-link-arg-bins=-Wl,--no-eh-frame-hdr");
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
 
     // OpenH264 needs a few functions of C++'s library, and loading all of it would cost every process memory.

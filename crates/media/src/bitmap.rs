@@ -8,7 +8,11 @@ use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x3;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::codecs::png::{self, PngEncoder};
-use image::{DynamicImage, ExtendedColorType, GenericImageView, ImageEncoder, ImageReader, RgbImage, Rgba, imageops};
+use image::metadata::Orientation;
+use image::{
+    DynamicImage, ExtendedColorType, GenericImageView, ImageDecoder, ImageEncoder, ImageReader, RgbImage, Rgba,
+    imageops,
+};
 use phonegate_driver::{Framing, MAX_FRAME_BYTES, Picture, PictureFormat};
 use phonegate_screen::{Rect, Size};
 
@@ -57,6 +61,17 @@ impl Bitmap {
         let size = Size::new(width, height);
         rgb_len(size)?;
         Ok(size)
+    }
+
+    /// The quarter turns clockwise that its EXIF tag asks for.
+    pub fn turns_of(bytes: &[u8]) -> Result<u8> {
+        let orientation = reader(bytes)?.into_decoder().and_then(|mut decoder| decoder.orientation());
+        Ok(match orientation.map_err(Error::picture)? {
+            Orientation::Rotate90 => 1,
+            Orientation::Rotate180 => 2,
+            Orientation::Rotate270 => 3,
+            _ => 0,
+        })
     }
 
     pub fn size(&self) -> Size {

@@ -1,12 +1,10 @@
 //! The MJPEG port: an HTTP head, then one part with a length for each picture.
 
-use std::io::{self, Cursor};
+use std::io;
 
 use bytes::Bytes;
-use image::ImageDecoder;
-use image::codecs::jpeg::JpegDecoder;
-use image::metadata::Orientation;
 use phonegate_driver::MAX_FRAME_BYTES;
+use phonegate_media::Bitmap;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use crate::Stream;
@@ -53,10 +51,8 @@ impl Frames {
 
 /// A frame is the panel as it is. Its EXIF tag tells of landscape, but not of upside down.
 pub(crate) fn turns_of(jpeg: &[u8], interface_turns: u8) -> u8 {
-    match JpegDecoder::new(Cursor::new(jpeg)).and_then(|mut decoder| decoder.orientation()) {
-        Ok(Orientation::Rotate90) => 1,
-        Ok(Orientation::Rotate180) => 2,
-        Ok(Orientation::Rotate270) => 3,
+    match Bitmap::turns_of(jpeg) {
+        Ok(turns @ 1..) => turns,
         _ if interface_turns == 2 => 2,
         _ => 0,
     }
