@@ -12,9 +12,12 @@ use crate::{Error, Result};
 /// Each costs the memory of one decoder until the program ends.
 const MOST_PANICS: u32 = 8;
 
+/// Takes the panic's message and place.
+type Report = Box<dyn FnOnce(String)>;
+
 thread_local! {
     /// What this thread does in place of ending the program.
-    static ON_PANIC: Cell<Option<Box<dyn FnOnce(String)>>> = const { Cell::new(None) };
+    static ON_PANIC: Cell<Option<Report>> = const { Cell::new(None) };
 }
 
 pub(crate) struct Quarantine {
