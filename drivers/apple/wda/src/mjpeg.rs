@@ -63,7 +63,7 @@ mod tests {
     use super::*;
 
     async fn frames_of(sent: &[u8]) -> (Vec<Bytes>, String) {
-        let stream = tokio::io::join(Cursor::new(sent.to_vec()), tokio::io::sink());
+        let stream = tokio::io::join(io::Cursor::new(sent.to_vec()), tokio::io::sink());
         let (mut frames, mut all) = (Frames::open(Box::new(stream)).await.unwrap(), Vec::new());
         loop {
             match frames.next().await {
