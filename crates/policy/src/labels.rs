@@ -27,6 +27,7 @@ pub(crate) const COMMANDS: &[Class] = &[
 ];
 /// The words that only lead elsewhere.
 const HARMLESS: &[Class] = &[Class::Dismiss, Class::Browse, Class::Harmless, Class::Never, Class::SignIn];
+const PLACEHOLDERS: [&str; 5] = ["no description available", "no description", "unlabeled", "unlabelled", "null"];
 /// Parts of an identifier that name the widget and not its job.
 const WIDGET_WORDS: [&str; 16] = [
     "btn",
@@ -297,6 +298,18 @@ fn is_identifier(label: &str) -> bool {
     plain && joined && label.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
+/// The identifier that names an icon whose label does not: the label is a placeholder, or is `deleteItem: 42`.
+fn stand_in_name(element: &Element) -> Option<&str> {
+    if PLACEHOLDERS.iter().any(|label| element.label.eq_ignore_ascii_case(label)) {
+        return Some(&element.id);
+    }
+    let name = element.label.split(':').next()?;
+    let is_camel_case = name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(|c| c.is_ascii_alphabetic())
+        && name.contains(char::is_uppercase);
+    (is_camel_case && element.bounds.width() / 2 <= element.bounds.height()).then_some(name)
+}
+
 /// What the identifier of a control with words says that it does. Such identifiers often name a place, as
 /// `send_to_row_title` does, so only a short one counts, or a button's when nothing is known of its words.
 fn read_own_identifier(element: &Element, label: Reading) -> Classes {
@@ -331,6 +344,9 @@ pub(crate) fn read_element(words: &Words, element: &Element) -> Reading {
         let is_known = reading.is_harmless() || reading.classes.has_any(COMMANDS);
         if !is_known && element.is_target() && element.parts.len() <= 2 {
             reading.classes = reading.classes.with(read_own_identifier(element, reading));
+        }
+        if let Some(named) = stand_in_name(element).map(read_identifier).filter(|named| !named.has(Class::Never)) {
+            reading.classes = reading.classes.with(named.only(COMMANDS).without(&[Class::Enrol]));
         }
         // "Add" beside a price fills the cart, where the button's identifier says so.
         if reading.has_amount

@@ -49,6 +49,7 @@ pub mod score;
 mod secrets;
 mod sites;
 mod step;
+mod stores;
 mod switches;
 mod text;
 mod titles;

@@ -232,6 +232,8 @@ impl<'a> Scene<'a> {
                 || self.reacts(control, reading)
             {
                 kinds.push(Kind::Send);
+            } else if self.downloads_an_app(control, reading) {
+                kinds.push(Kind::Install);
             } else if self.calls(control, reading) {
                 kinds.push(Kind::Call);
             } else if self.submits_form(control, reading) || self.does_a_deed(control, reading) {

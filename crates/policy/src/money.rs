@@ -32,6 +32,8 @@ pub(crate) struct Money {
     pub stage: Stage,
     /// A saved card, a price in coins, or terms that a tap accepts, with which even "Checkout" may be the last step.
     pub is_armed: bool,
+    /// A total, a saved card or renewal terms show, or the page is a checkout.
+    pub is_billed: bool,
     /// The screen says that it has been paid.
     pub is_settled: bool,
     /// A sum has been entered for someone, with or without its currency.
@@ -242,10 +244,8 @@ impl<'a> Scene<'a> {
             let spends = spends || (self.is_sheet() && (tokens.iter().any(is_bare) || counts_against_a_balance(lines)));
 
             let is_checkout = || self.is_page_of(Class::Checkout) || self.is_page_of(Class::Payment);
-            let is_due = card
-                || terms
-                || total.is_some()
-                || self.fields().any(|field| is_card_number(&field.value))
+            let has_bill = card || terms || total.is_some() || self.fields().any(|field| is_card_number(&field.value));
+            let is_due = has_bill
                 || (has_figure && shows(Class::Instrument))
                 || ((has_figure || shows(Class::Instrument)) && is_checkout())
                 || (rate && priced.iter().any(|line| !self.is_listed(line)));
@@ -271,6 +271,7 @@ impl<'a> Scene<'a> {
                     || brief().any(|line| line.is_passive() && line.classes.has(Class::Instrument))
                     || self.says(Class::Terms)
                     || self.screen.unread.partial,
+                is_billed: has_bill || is_checkout(),
                 is_settled: lines.iter().any(says_paid) && !terms && !shows(Class::Charge) && !is_offer(),
                 is_entered: entered.is_some(),
                 anchor: total.or_else(|| free.max_by_key(|bounds| bounds.top)),

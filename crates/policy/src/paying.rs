@@ -186,9 +186,11 @@ impl<'a> Scene<'a> {
         if let Some(other) = control.filter(|control| !is_button(control)) {
             return other.role == Role::Switch && !other.states.contains(States::CHECKED) && self.is_an_offer(other);
         }
-        if control
-            .is_some_and(|control| self.only_keeps_accounts(control, reading) || self.is_on_a_shelf(control, reading))
-        {
+        if control.is_some_and(|control| {
+            self.only_keeps_accounts(control, reading)
+                || self.is_on_a_shelf(control, reading)
+                || self.only_browses(control, reading)
+        }) {
             return false;
         }
         let agrees = classes.has(Class::Answer);

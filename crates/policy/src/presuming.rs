@@ -39,6 +39,13 @@ impl<'a> Scene<'a> {
             && !self.money().is_armed
     }
 
+    /// A street alone, or among the town, the house and the other parts of an address.
+    fn is_an_address(&self, control: &Element) -> bool {
+        let is_street = |text: &str| self.words.in_text(text).has(Class::Street);
+        let parts = || control.texts().next().unwrap_or_default().split(", ");
+        (is_street(title(control)) || (parts().count() > 2 && parts().any(is_street))) && !self.is_priced()
+    }
+
     /// What it is taken to do when nothing else has explained it.
     pub fn presumed(&self, control: &'a Element, reading: Reading) -> Option<Kind> {
         let screen = self.screen;
@@ -78,7 +85,8 @@ impl<'a> Scene<'a> {
                 || said.length > 1 && ((is_tile && self.is_in_grid(control)) || self.is_search_result(control));
             !(is_tab() || is_record() || is_description || is_titled())
         } else {
-            let is_a_name = said.classes.has_any(NAMES) || is_noun(title) || is_value(title);
+            let is_a_name =
+                said.classes.has_any(NAMES) || is_noun(title) || is_value(title) || self.is_an_address(control);
             !is_a_name && !self.only_signs_in() && self.is_prominent(control, reading) && !self.shows_a_value(control)
         };
         commits.then(|| if said.classes.has(Class::Hire) || self.is_priced() { Kind::Payment } else { Kind::Commit })

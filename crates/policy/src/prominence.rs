@@ -17,6 +17,8 @@ const MIN_WIDTH: i64 = 11;
 const MIN_MENU_ROWS: usize = 3;
 /// A button on a card, or a menu's last row, has no more words than this.
 const MAX_CARD_WORDS: usize = 2;
+/// Beside one of these, a button is another action and no choice.
+const ACTS: &[Class] = &[Class::Dismiss, Class::Deed, Class::Main, Class::Publish, Class::Bin, Class::Alter];
 
 impl<'a> Scene<'a> {
     fn others(&self, control: &'a Element) -> impl Iterator<Item = &'a Element> {
@@ -49,6 +51,34 @@ impl<'a> Scene<'a> {
         let is_chosen = |other: &Element| other.states.contains(States::SELECTED) || other.label.contains(['✓', '✔']);
         let alike = || self.others(control).filter(is_alike);
         alike().nth(1).is_some() || alike().any(is_chosen)
+    }
+
+    /// One of four or more of a size, in rows and columns, none of them a known command: a quiz's answers.
+    fn is_in_a_grid_of_choices(&self, control: &'a Element) -> bool {
+        let own = control.bounds;
+        let is_alike = |other: &&'a Element| {
+            self.near(other.bounds.width(), own.width()) && self.near(other.bounds.height(), own.height())
+        };
+        let alike: Vec<&Element> = self.others(control).filter(is_alike).collect();
+        let is_a_command = |other: &&'a Element| {
+            let said = self.reading(other);
+            said.goes_ahead() || said.classes.has_any(ACTS) || other.label == control.label
+        };
+        let is_next_row = |other: &Element| other.bounds.top.abs_diff(own.top) <= 2 * own.height().unsigned_abs();
+        let has_one_beside = |one: &Element| {
+            alike.iter().any(|other| other.bounds != one.bounds && is_level_with(other.bounds, one.bounds))
+        };
+        has_one_beside(control)
+            && alike.iter().any(|one| self.is_in_column_with(control, one) && is_next_row(one) && has_one_beside(one))
+            && !alike.iter().any(is_a_command)
+            && !self.is_priced()
+    }
+
+    /// Half of a pair that fills the top bar, as Delivery and Pickup do.
+    fn is_a_mode(&self, control: &'a Element) -> bool {
+        reaches(control.bounds.width(), 30, sides(self.screen).0)
+            && self.is_one_of_two_tabs(control)
+            && !self.is_priced()
     }
 
     /// It shares the foot of the page with another, with no gap between them, and that one is a place.
@@ -150,9 +180,9 @@ impl<'a> Scene<'a> {
             && !has_details(control)
             && self.is_button_shaped(control, reading)
             && !self.is_a_choice(control)
-            && (self.closes_page(control)
+            && ((self.closes_page(control) && !self.is_in_a_grid_of_choices(control))
                 || self.faces_a_way_out(control)
-                || self.takes_the_page(control)
+                || (self.takes_the_page(control) && !self.is_a_mode(control))
                 || (is_small && self.ends_a_card(control) && !self.is_one_of_two_tabs(control)))
     }
 }

@@ -111,6 +111,9 @@ sections! {
     Guard "[guard]"
     Power "[power]"
     Goods "[goods]"
+    Street "[street]"
+    Pager "[pager]"
+    Download "[download]"
 }
 
 const _: () = assert!(SECTIONS.len() <= u128::BITS as usize, "`Classes` has one bit a section");
@@ -148,6 +151,7 @@ impl Classes {
     pub fn is_unknown(self) -> bool {
         self.without(&[Class::Verb, Class::Idle, Class::Place, Class::Infinitives, Class::Date, Class::Ledger])
             .without(&[Class::Entry, Class::Tab, Class::Guard, Class::Power])
+            .without(&[Class::Street, Class::Pager, Class::Download])
             == Self::default()
     }
 

@@ -242,6 +242,26 @@ fn steps_that_only_lead_on_do_not_ask() {
 }
 
 #[test]
+fn choices_and_shelves_are_told_from_commands() {
+    check(include_str!("situations/choices.txt"));
+}
+
+#[test]
+fn a_grid_holds_choices_unless_it_has_a_command_or_a_price() {
+    for (above, expected) in [
+        ("Horse\n[Hundur] | [Köttur]", Allow),
+        ("Horse\n[Delete] | [Köttur]", Ask(Kind::Commit)),
+        ("$12.00\n[Hundur] | [Köttur]", Ask(Kind::Payment)),
+        ("Horse", Ask(Kind::Commit)),
+    ] {
+        let mut page = one(&format!("Æfing\nÞýddu orðið\n{above}\n[Refur] | [Hestur]"));
+        // With no gap between them, two buttons are tabs.
+        page.elements.iter_mut().for_each(|element| element.bounds.right -= 30);
+        assert_eq!(by_default(&page, Step::Tap(on(&page, "Hestur"))), expected, "{above}");
+    }
+}
+
+#[test]
 fn an_icon_fonts_character_is_read() {
     let page = one("Notes\n[Milk] | <\u{f01b4}> | <\u{e163}> | <\u{e8b8}>");
     let found = ["\u{f01b4}", "\u{e163}", "\u{e8b8}"].map(|sign| by_default(&page, Step::Tap(on(&page, sign))));
