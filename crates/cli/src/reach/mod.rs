@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use phonegate_gateway::Home;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use self::older::Older;
 use self::start::Met;
@@ -23,6 +23,8 @@ use crate::terminal::remark;
 /// Held by the one process that waits for a busy gateway.
 const HEIRS_LOCK: &str = "heir.lock";
 const HEIRS_PAUSE: Duration = Duration::from_secs(1);
+/// A gateway with no task is still busy until a listing or a check that was asked for has ended.
+const LAST_REQUESTS: Duration = Duration::from_secs(5);
 
 /// `None` when no gateway runs.
 pub async fn running(home: &Home) -> Result<Option<Client>> {
@@ -94,8 +96,12 @@ pub async fn borrow_phones(home: &Home) -> Result<Result<Variables, Yielding>> {
     let Some(identity) = identity.filter(|identity| identity.starter == Starter::Demand) else {
         return Ok(Err(Yielding::Stays));
     };
-    Ok(match client.ask(Ask::Yield).await? {
-        Yielding::Leaves => Ok(identity.variables),
-        refusal => Err(refusal),
-    })
+    let deadline = Instant::now() + LAST_REQUESTS;
+    loop {
+        match client.ask(Ask::Yield).await? {
+            Yielding::Leaves => return Ok(Ok(identity.variables)),
+            Yielding::Busy if Instant::now() < deadline => sleep(LAST_REQUESTS / 50).await,
+            refusal => return Ok(Err(refusal)),
+        }
+    }
 }
