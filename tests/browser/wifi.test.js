@@ -21,7 +21,7 @@ if [ "$1" = -list-avds ]; then echo Pixel_9; else echo "ERROR | no hardware acce
 
 /** @param {import("node:test").TestContext} t */
 async function addPhones(t) {
-  const { browser, follow, isError, press } = await import("./support/scene.js");
+  const { browser, follow, isError, isFault, press } = await import("./support/scene.js");
   const lan = new Lan();
   t.after(() => lan.stop());
   lan.write("Android/Sdk/emulator/emulator", EMULATOR);
@@ -29,7 +29,7 @@ async function addPhones(t) {
   const page = await browser.newPage({ locale: "en-US" });
   /** @type {string[]} */
   const errors = [];
-  page.on("pageerror", (error) => errors.push(String(error)));
+  page.on("pageerror", (error) => isFault(error) && errors.push(String(error)));
   page.on("console", (message) => isError(message) && errors.push(message.text()));
   await page.goto((await lan.gateway.start()).console);
   const dialog = page.getByRole("dialog");

@@ -24,10 +24,14 @@ after(async () => {
   rmSync(DOWNLOADS, { recursive: true, force: true });
 });
 
-/** @param {import("playwright-core").ConsoleMessage} message Firefox calls it one when a page gives up a socket that is still opening. */
-export function isError(message) {
-  return message.type() === "error" && !/^The connection to ws:\S+ was interrupted/.test(message.text());
-}
+/** Firefox reports an error, in the console or as the page's, when a page gives up a socket that is still opening. */
+const GIVEN_UP = /The connection to ws:\S+ was interrupted/;
+
+/** @param {import("playwright-core").ConsoleMessage} message */
+export const isError = (message) => message.type() === "error" && !GIVEN_UP.test(message.text());
+
+/** @param {Error} error */
+export const isFault = (error) => !GIVEN_UP.test(String(error));
 
 export function newContext() {
   return browser.newContext({ viewport: { width: 1280, height: 900 }, locale: "en-US" });
@@ -49,7 +53,7 @@ export async function scene(
   /** @type {string[]} */
   const errors = [];
   context.on("console", (message) => isError(message) && errors.push(`${message.text()} (${message.location().url})`));
-  context.on("weberror", (failure) => errors.push(String(failure.error().stack)));
+  context.on("weberror", (failure) => isFault(failure.error()) && errors.push(String(failure.error().stack)));
   t.after(async () => {
     await context.close();
     await agent.leave();
